@@ -1,0 +1,25 @@
+"""What loading gives."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boxscore._inputs import Detections, GroundTruth
+
+
+@dataclass
+class Dataset:
+    """Both sides as one batch, their rows grouped by image in the order of `image_ids`."""
+
+    image_ids: list[int] | list[str]
+    classes: dict[int, str]
+    box_format: str
+    # True only when the boxes are fractions of images whose sizes are unknown.
+    normalized: bool = False
+    # (images, 2): width and height, when every image's is known.
+    sizes: NDArray[np.float64] | None = None
+    detections: Detections | None = None
+    truth: GroundTruth | None = None
+    # What was inferred from the data, one line a fact.
+    notes: list[str] = field(default_factory=list)

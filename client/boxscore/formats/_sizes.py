@@ -1,0 +1,98 @@
+"""Image sizes for files that do not hold them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from boxscore.formats._annotations import Annotations, Image, image_size
+from boxscore.formats._csv import IMAGE_HEADINGS
+from boxscore.formats._errors import FormatError
+from boxscore.formats._files import IMAGE_SUFFIXES, files_under
+from boxscore.formats._image_names import match_names
+from boxscore.formats._options import ReadOptions
+from boxscore.formats._table import read_table
+from boxscore.formats._values import Floats
+from boxscore.formats._yolo_layout import nearby_folders
+
+SIZES_FILE = "sizes.csv"
+_ALIASES = {
+    "image": f"{IMAGE_HEADINGS} imageid name id",
+    "width": "width w imagewidth",
+    "height": "height h imageheight",
+}
+_EXIF_ORIENTATION = 0x0112
+_QUARTER_TURNS = (5, 6, 7, 8)
+
+Size = tuple[float, float] | None
+# Images, and how to get the size of the nth.
+Listing = tuple[list[Image], Callable[[int], Size]]
+
+
+def stated_listings(options: ReadOptions) -> Iterator[Listing]:
+    if options.sizes:
+        yield _table_listing(Path(options.sizes))
+    if options.images:
+        if not Path(options.images).is_dir():
+            raise FormatError(f"--images: {options.images} is not a folder")
+        yield _folder_listing(Path(options.images))
+
+
+def find_sizes(images: Sequence[Image], side: Annotations) -> Floats:
+    """(images, 2), NaN where unknown: from the annotations, the options, then files nearby."""
+    sizes = np.array([image.size or (np.nan, np.nan) for image in images], float).reshape(-1, 2)
+
+    def unknown() -> list[int]:
+        return np.flatnonzero(np.isnan(sizes[:, 0])).tolist()
+
+    def fill(listing: Listing) -> bool:
+        rows = unknown()
+        found = match_names([images[row] for row in rows], listing[0])
+        for row, position in zip(rows, found, strict=True):
+            if position >= 0:
+                sizes[row] = listing[1](position) or np.nan
+        return len(unknown()) < len(rows)
+
+    options = side.source.options
+    for listing in stated_listings(options):
+        fill(listing)
+    if options.image_size:
+        sizes[unknown()] = options.image_size
+    for folder in side.image_folders:
+        if unknown() and fill(_folder_listing(folder)):
+            side.notes.append(f"image sizes come from the images in {folder}")
+    for path in (folder / SIZES_FILE for folder in nearby_folders(side.source.path)):
+        if unknown() and path.is_file() and fill(_table_listing(path)):
+            side.notes.append(f"image sizes come from {path}")
+    return sizes
+
+
+def _table_listing(path: Path) -> Listing:
+    advice = "a list of sizes has the columns file_name, width and height"
+    _, records = read_table(path, _ALIASES, lambda found: len(found) == len(_ALIASES), advice)
+    images = [
+        Image(None, record["image"], image_size(record["width"], record["height"], place))
+        for place, record in records
+    ]
+    images = list(dict.fromkeys(images))
+    return images, lambda n: images[n].size
+
+
+def _folder_listing(folder: Path) -> Listing:
+    files = files_under(folder, IMAGE_SUFFIXES)
+    paths = list(files.values())
+    return [Image(name=name) for name in files], lambda n: _measure(paths[n])
+
+
+def _measure(path: str) -> Size:
+    import PIL.Image
+
+    try:
+        with PIL.Image.open(path) as picture:
+            width, height = picture.size
+            # Labels are drawn on the picture as shown. A PNG would be decoded whole to find EXIF.
+            exif = picture.getexif() if "exif" in picture.info else None
+    except (OSError, PIL.Image.DecompressionBombError) as error:
+        raise FormatError(f"{path}: {error}; list its size with --sizes") from None
+    turned = exif is not None and exif.get(_EXIF_ORIENTATION) in _QUARTER_TURNS
+    return (height, width) if turned else (width, height)
