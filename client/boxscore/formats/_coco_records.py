@@ -1,6 +1,7 @@
 """The annotations of a COCO file as columns: quickly if they are plain, else one by one."""
 
 import math
+import mmap
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,12 +13,13 @@ from boxscore.formats._annotations import Annotations, Category, Image, Indices,
 from boxscore.formats._errors import FormatError
 from boxscore.formats._files import read_json
 from boxscore.formats._geometry import envelope
-from boxscore.formats._json_columns import float_matrix
+from boxscore.formats._json_columns import float_columns
 from boxscore.formats._options import Source
 from boxscore.formats._values import Floats, numbers, whole_number
 
 # Keys that change what a record means, and that the plain records below would skip.
-_RICH_KEY = re.compile(rb'"(file_name|attributes|difficult|category_name)"')
+_RICH_KEY = re.compile(rb'"(file_name|attributes)"')
+_PEEK_BYTES = 1 << 14
 _OBJECT_START = re.compile(rb"\s*\{")
 _LARGEST_EXACT_ID = 2**53 - 1
 _LARGEST_LOOKUP = 1 << 21
@@ -37,6 +39,7 @@ class _Object(_Box, gc=False):
     area: float = math.nan
     iscrowd: float = 0.0
     ignore: float = 0.0
+    difficult: float = 0.0
 
 
 class Records(NamedTuple):
@@ -56,6 +59,8 @@ def read_records(source: Source, path: Path) -> Records:
 
 
 def image_id(value: Any, place: str) -> int | str:
+    if type(value) is int:
+        return value
     if isinstance(value, str) and value.strip():
         return value.strip()
     if (number := whole_number(value)) is None:
@@ -64,7 +69,10 @@ def image_id(value: Any, place: str) -> int | str:
 
 
 def _plain_records(source: Source, path: Path) -> Records | None:
-    array = np.fromfile(path, np.uint8).data
+    if not path.is_file() or not path.stat().st_size:
+        return None
+    with path.open("rb") as file:
+        array = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     tables = [None, None]
     if _OBJECT_START.match(array):
         parts = msgspec.json.decode(array, type=dict[str, msgspec.Raw])
@@ -72,12 +80,11 @@ def _plain_records(source: Source, path: Path) -> Records | None:
         tables = [msgspec.json.decode(parts.get(key, b"null")) for key in ("images", "categories")]
     elif not source.scored:
         return None
-    # A search for a literal is fast; "difficult" may be set on a few records only.
-    if _RICH_KEY.search(array[: 1 << 14]) or (not source.scored and b'"difficult"' in bytes(array)):
+    if _RICH_KEY.search(array[:_PEEK_BYTES]):
         return None
     blank = (_Detection if source.scored else _Object)(0.0, 0.0, (0.0, 0.0, 0.0, 0.0), 0.0)
-    matrix = float_matrix(array, blank)
-    images, categories = _distinct(matrix[:, 0]), _distinct(matrix[:, 1])
+    columns = float_columns(array, blank)
+    images, categories = _distinct(columns["image_id"]), _distinct(columns["category_id"])
     if images is None or categories is None:
         return None
     side = Annotations(
@@ -86,16 +93,15 @@ def _plain_records(source: Source, path: Path) -> Records | None:
         categories=[Category(id_) for id_ in categories[0]],
         image=images[1],
         category=categories[1],
-        boxes=np.ascontiguousarray(matrix[:, 2:6]),
+        boxes=columns["bbox"],
         box_formats=("xywh",),
         locate=lambda n: _place(path, n),
+        scores=columns.get("score"),
+        area=columns.get("area"),
     )
-    if source.scored:
-        side.scores = matrix[:, 6].copy()
-    else:
-        side.area = matrix[:, 6].copy()
-        marks = matrix[:, 7:].T
-        if not ((marks == 0) | (marks == 1)).all():
+    if not source.scored:
+        marks = columns["iscrowd"], np.maximum(columns["ignore"], columns["difficult"])
+        if not all(((mark == 0) | (mark == 1)).all() for mark in marks):
             return None
         side.crowd, side.difficult = (mark == 1 if mark.any() else None for mark in marks)
     return Records(side, *tables)
@@ -103,7 +109,6 @@ def _plain_records(source: Source, path: Path) -> Records | None:
 
 def _distinct(column: Floats) -> tuple[list[int], Indices] | None:
     """The ids in a column and each row's place among them; None unless floats held them exactly."""
-    column = np.ascontiguousarray(column)
     low, high = column.min(initial=0), column.max(initial=0)
     if max(-low, high) > _LARGEST_EXACT_ID or ((ids := column.astype(np.int64)) != column).any():
         return None

@@ -15,7 +15,7 @@ class Dataset:
     image_ids: list[int] | list[str]
     classes: dict[int, str]
     box_format: str
-    # True only when the boxes are fractions of images whose sizes are unknown.
+    # True only when the boxes are fractions of images whose sizes are not all known.
     normalized: bool = False
     # (images, 2): width and height, when every image's is known.
     sizes: NDArray[np.float64] | None = None

@@ -11,6 +11,7 @@ from boxscore.formats._errors import FormatError
 IMAGE_SUFFIXES = frozenset(
     (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".ppm")
 )
+SIZES_FILE = "sizes.csv"
 _LITTER = (".", "__MACOSX", "~$")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from boxscore._inputs import Detections, GroundTruth
 from boxscore.formats import _layout
-from boxscore.formats._annotations import Annotations, Image, Indices
+from boxscore.formats._annotations import Annotations, Indices
 from boxscore.formats._dataset import Dataset
 from boxscore.formats._errors import FormatError, examples
 from boxscore.formats._geometry import convert
@@ -69,14 +69,15 @@ def _join(sides: list[Annotations], classes: Classes, box_format: str | None) ->
         _settle_boxes(side, sizes)
         _group_by_image(side)
     filled = [side for side in sides if len(side.boxes)] or sides
-    normalized = all(side.normalized for side in filled) and bool(np.isnan(sizes).all())
+    normalized = _stays_normalized(filled, sizes)
     layouts = {side.box_formats[0] for side in filled}
     box_format = box_format or (layouts.pop() if len(layouts) == 1 else "xywh")
     for side in sides:
         side.boxes = convert(side.boxes, side.box_formats[0], box_format)
         side.box_formats = (box_format,)
-        if side.normalized and not normalized:
-            side.boxes = side.boxes * np.tile(_sizes_of_boxes(side, sizes), 2)
+        if side.normalized != normalized:
+            scale = np.tile(sizes[side.image], 2)
+            side.boxes = side.boxes / scale if normalized else side.boxes * scale
 
     labels = [classes.label_first(first)]
     labels += [classes.label_second(side, first, labels[0]) for side in others]
@@ -121,16 +122,30 @@ def _group_by_image(side: Annotations) -> None:
             setattr(side, name, column.take(order, axis=0))
 
 
-def _sizes_of_boxes(side: Annotations, sizes: Floats) -> Floats:
-    per_box = sizes[side.image]
-    unsized: list[Image] = [side.images[n] for n in np.unique(side.image[np.isnan(per_box[:, 0])])]
-    if unsized:
+def _stays_normalized(sides: list[Annotations], sizes: Floats) -> bool:
+    """Boxes become pixels if the sizes allow it; failing that, all become fractions."""
+    fractions = [side for side in sides if side.normalized]
+    unsized = [n for side in fractions for n in _unsized(side, sizes)]
+    if not unsized:
+        return False
+    side, options = fractions[0], fractions[0].source.options
+    lacking = examples(full_name(side.images[n]) for n in dict.fromkeys(unsized))
+    in_pixels = [other for other in sides if not other.normalized]
+    if options.sizes or options.images or any(_unsized(other, sizes) for other in in_pixels):
         raise FormatError(
             f"the boxes of {side.source.path} are fractions of the image, and the size of "
-            f"{examples(map(full_name, unsized))} is unknown; "
-            "pass --images, --sizes or --image-size"
+            f"{lacking} is unknown; give it with --images, --sizes or --image-size"
         )
-    return per_box
+    if not np.isnan(sizes).all():
+        side.notes.append(f"boxes are compared as fractions: the size of {lacking} is unknown")
+    for other in in_pixels:
+        other.area = None
+    return True
+
+
+def _unsized(side: Annotations, sizes: Floats) -> list[int]:
+    has_boxes = np.bincount(side.image, minlength=len(sizes)) > 0
+    return np.flatnonzero(has_boxes & np.isnan(sizes[:, 0])).tolist()
 
 
 def _ground_truth(side: Annotations, labels: Indices, counts: Indices) -> GroundTruth:

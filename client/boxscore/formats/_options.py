@@ -42,7 +42,7 @@ class ReadOptions:
     class_offset: int | None = None
     # The width and height of every image.
     image_size: tuple[float, float] | None = None
-    # A CSV file of file_name, width, height.
+    # A CSV file of file_name, width, height; or annotations that hold the sizes.
     sizes: str | Path | None = None
     # The folder of the images, read for their sizes.
     images: str | Path | None = None

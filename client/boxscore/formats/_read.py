@@ -7,12 +7,11 @@ from boxscore.formats._annotations import Annotations, Image
 from boxscore.formats._csv import read_csv
 from boxscore.formats._cvat import read_cvat
 from boxscore.formats._errors import FormatError, examples
-from boxscore.formats._files import IMAGE_SUFFIXES, files_under, suffix, without_suffix
+from boxscore.formats._files import IMAGE_SUFFIXES, SIZES_FILE, files_under, suffix, without_suffix
 from boxscore.formats._labelme import read_labelme
 from boxscore.formats._layout import settle_units
 from boxscore.formats._names import YAML_SUFFIXES, find_names, name_categories, read_yaml
 from boxscore.formats._options import FORMATS, Source
-from boxscore.formats._sizes import SIZES_FILE
 from boxscore.formats._text import read_text_files
 from boxscore.formats._voc import DEVKIT_PREFIX, read_devkit, read_voc
 from boxscore.formats._xml import read_xml

@@ -8,14 +8,14 @@ import numpy as np
 from boxscore.formats._annotations import Annotations, Image, image_size
 from boxscore.formats._csv import IMAGE_HEADINGS
 from boxscore.formats._errors import FormatError
-from boxscore.formats._files import IMAGE_SUFFIXES, files_under
+from boxscore.formats._files import IMAGE_SUFFIXES, SIZES_FILE, files_under
 from boxscore.formats._image_names import match_names
-from boxscore.formats._options import ReadOptions
+from boxscore.formats._options import ReadOptions, Source
+from boxscore.formats._read import read_side
 from boxscore.formats._table import read_table
 from boxscore.formats._values import Floats
 from boxscore.formats._yolo_layout import nearby_folders
 
-SIZES_FILE = "sizes.csv"
 _ALIASES = {
     "image": f"{IMAGE_HEADINGS} imageid name id",
     "width": "width w imagewidth",
@@ -31,7 +31,11 @@ Listing = tuple[list[Image], Callable[[int], Size]]
 
 def stated_listings(options: ReadOptions) -> Iterator[Listing]:
     if options.sizes:
-        yield _table_listing(Path(options.sizes))
+        path = Path(options.sizes)
+        if path.is_dir() or path.suffix.lower() in (".json", ".xml"):
+            yield _listing(read_side(Source(path, "truth", ReadOptions())).images)
+        else:
+            yield _table_listing(path)
     if options.images:
         if not Path(options.images).is_dir():
             raise FormatError(f"--images: {options.images} is not a folder")
@@ -74,7 +78,10 @@ def _table_listing(path: Path) -> Listing:
         Image(None, record["image"], image_size(record["width"], record["height"], place))
         for place, record in records
     ]
-    images = list(dict.fromkeys(images))
+    return _listing(list(dict.fromkeys(images)))
+
+
+def _listing(images: list[Image]) -> Listing:
     return images, lambda n: images[n].size
 
 
