@@ -1,8 +1,8 @@
 """The columns that every reader yields, before the two sides are joined."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,8 @@ from boxscore.formats._options import Source
 from boxscore.formats._values import Floats, Locate, flags, numbers, whole_number
 
 Indices = NDArray[np.intp]
+
+_THOUSANDS = re.compile(r"^([1-9]\d?)[.,](\d{3})$")
 
 
 class Image(NamedTuple):
@@ -55,7 +57,8 @@ class Annotations:
     # Whether images without boxes, and classes without boxes, are listed too.
     lists_images: bool = True
     lists_categories: bool = False
-    image_folders: list[Path] = field(default_factory=list)
+    # The pictures that the layout of the data set points to: name -> path.
+    image_files: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
@@ -64,7 +67,9 @@ def image_size(width: Any, height: Any, place: object) -> tuple[float, float] | 
     if not width or not height:
         return None
     if not (type(width) is type(height) is int):
-        width, height = numbers([width, height], "image size", lambda _: str(place)).tolist()
+        # Sizes are whole, so a mark before three digits groups thousands.
+        sides = [_THOUSANDS.sub(r"\1\2", str(side).strip()) for side in (width, height)]
+        width, height = numbers(sides, "image size", lambda _: str(place)).tolist()
     return (width, height) if width > 0 and height > 0 else None
 
 

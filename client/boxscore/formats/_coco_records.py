@@ -13,6 +13,7 @@ from boxscore.formats._annotations import Annotations, Category, Image, Indices,
 from boxscore.formats._errors import FormatError
 from boxscore.formats._files import read_json
 from boxscore.formats._geometry import envelope
+from boxscore.formats._image_names import is_plain_integer
 from boxscore.formats._json_columns import float_columns
 from boxscore.formats._options import Source
 from boxscore.formats._values import Floats, numbers, whole_number
@@ -62,7 +63,7 @@ def image_id(value: Any, place: str) -> int | str:
     if type(value) is int:
         return value
     if isinstance(value, str) and value.strip():
-        return value.strip()
+        return int(value) if is_plain_integer(value) else value.strip()
     if (number := whole_number(value)) is None:
         raise FormatError(f"{place}: the image id is {value!r}; use a whole number or a string")
     return number

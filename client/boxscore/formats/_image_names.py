@@ -30,6 +30,11 @@ def is_digits(name: str) -> bool:
     return name.isascii() and name.isdigit()
 
 
+def is_plain_integer(name: str) -> bool:
+    """Whether a name survives a round trip through a 64-bit integer."""
+    return is_digits(name) and len(name) <= 18 and str(int(name)) == name
+
+
 def _folder_and_stem(image: Image) -> str:
     return "/".join(relative_name(image).split("/")[-2:])
 

@@ -30,6 +30,9 @@ class Classes:
         """The label of each box of the truth, or of detections that come alone."""
         if not self._closed:
             return self._adopt(side)
+        if all(name == str(label) for label, name in self.names.items()) and _has_ids(side):
+            # The session's classes are bare numbers, so names have nothing to match.
+            side.categories = [Category(category.id) for category in side.categories]
         if _numbers(side) is None:
             return _per_box(side, self._by_name(side, [_name(c) for c in side.categories]))
         from_zero = side.format in _COUNTS_FROM_ZERO
@@ -53,7 +56,7 @@ class Classes:
             options = side.source.options
             if options.class_offset is None and options.detection_names is None:
                 refuse_scrambled(side, dict(zip(numbers, found, strict=True)), votes)
-        extra = [self.names[label] for label in found if label not in known]
+        extra = [self.names[label] for label in found if label >= 0 and label not in known]
         if known and len(extra) == len(found):
             bare = _numbers(truth) is not None
             raise FormatError(
@@ -73,14 +76,17 @@ class Classes:
                 self.names = read_names(stated)
                 return _per_box(side, self._by_number(side, None, Votes()))
             side.categories = [Category(n - (options.class_offset or 0)) for n in numbers]
-        if all(category.id is not None for category in side.categories):
+        if _has_ids(side):
             return _per_box(side, [self._add(side, c.id, _name(c)) for c in side.categories])
         names = [_name(category) for category in side.categories]
         self.names = read_names(stated) if stated else dict(enumerate(sorted(set(names))))
+        spellings = Counter(map(_loose, self.names.values()))
+        if alike := [name for name in self.names.values() if spellings[_loose(name)] > 1]:
+            side.notes.append(f"classes spelled alike are kept apart: {examples(alike, 6)}")
         return _per_box(side, self._by_name(side, names))
 
     def _truth_table(self, side: Annotations, truth: Annotations, labels: Indices) -> Table | None:
-        if any(category.id is None for category in truth.categories):
+        if not _has_ids(truth):
             return None
         ids = {c.id: c.id for c in truth.categories if c.id is not None}
         if self._closed:  # The truth's ids were mapped onto the caller's labels.
@@ -183,12 +189,16 @@ def _numbers(side: Annotations) -> list[int] | None:
     return [category.id for category in side.categories if category.id is not None]
 
 
+def _has_ids(side: Annotations) -> bool:
+    return all(category.id is not None for category in side.categories)
+
+
 def _name(category: Category) -> str:
     return category.name or str(category.id)
 
 
 def _loose(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFC", name).casefold())
+    return re.sub(r"[\s_-]+|\.$", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _names_option(side: Annotations) -> Path | None:

@@ -6,10 +6,14 @@ import numpy as np
 
 from boxscore.formats._annotations import Annotations, Image, Indices
 from boxscore.formats._errors import FormatError, examples
-from boxscore.formats._image_names import full_name, is_digits, match_names, relative_name, stem
+from boxscore.formats._image_names import (
+    full_name,
+    is_plain_integer,
+    match_names,
+    relative_name,
+    stem,
+)
 from boxscore.formats._sizes import stated_listings
-
-_LONGEST_INTEGER_ID = 18
 
 
 def join_images(truth: Annotations, detections: Annotations) -> Indices:
@@ -28,32 +32,32 @@ def join_images(truth: Annotations, detections: Annotations) -> Indices:
             truth.images[position] = truth.images[position]._replace(size=image.size)
     if len(set(found)) < len(found):
         _refuse_merges(truth, detections, found)
+    if 2 * (covered := len(set(found) - {-1})) < len(truth.images):
+        detections.notes.append(
+            f"the detections mention only {covered} of the truth's {len(truth.images)} images; "
+            "the objects of the others count as missed"
+        )
     return np.array(found, np.intp)
 
 
 def image_ids(side: Annotations) -> list[int] | list[str]:
     """The file's own ids where it has them; or else the shortest names that tell images apart."""
     images = side.images
-    # Ultralytics' image_id is only the stem of its file_name, so either serves.
+    keys = [stem, relative_name, full_name]
     if side.source.options.image_key != "name" and all(image.id is not None for image in images):
         integers = [image.id for image in images if isinstance(image.id, int)]
         if len(set(integers)) == len(images):
             return integers
-        images = [Image(image.id) for image in images]
-        keys = (relative_name, full_name)
-    else:
-        keys = (stem, relative_name, full_name)  # type: ignore[assignment]
+        # Ultralytics' ids are stems, and must come out as the stems of label files do.
+        if side.format != "ultralytics":
+            images, keys = [Image(image.id) for image in images], keys[1:]
     for key in keys:
         names = [key(image) for image in images]
         if len(set(names)) == len(names):
-            plain = all(_is_plain_integer(name) for name in names)
+            plain = all(is_plain_integer(name) for name in names)
             return [int(name) for name in names] if plain else names
     repeated = [name for name, count in Counter(names).items() if count > 1]
     raise FormatError(f"{side.source.path}: several images are called {examples(repeated)}")
-
-
-def _is_plain_integer(name: str) -> bool:
-    return is_digits(name) and len(name) <= _LONGEST_INTEGER_ID and str(int(name)) == name
 
 
 def _match(truth: Annotations, detections: Annotations) -> list[int]:

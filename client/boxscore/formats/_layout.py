@@ -58,7 +58,10 @@ def score_is_last(side: Annotations, numbered: bool) -> bool:
         }
         possible = _survivors(misfits)
     else:
-        possible = [name for name, (score, _) in readings.items() if np.abs(score).max() <= 1]
+        # Fractions beside a score in percent, or pixels beside a score of at most 1.
+        possible = [name for name, (_, boxes) in readings.items() if is_normalized(boxes)] or [
+            name for name, (score, _) in readings.items() if np.abs(score).max() <= 1
+        ]
     if len(possible) != 1:
         raise FormatError(
             f"{side.source.path}: the rows do not show whether the score follows the class or "

@@ -1,5 +1,6 @@
 """Class names for class numbers: a names file or a data.yaml."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -45,11 +46,7 @@ def read_names(path: Path) -> dict[int, str]:
 def find_names(folders: Iterable[Path]) -> Path | None:
     """The names file of the first folder that has one."""
     for folder in folders:
-        found = [
-            path
-            for path in sorted(folder.glob("*.[nNtTyYlL]*"))
-            if not path.name.startswith(".") and _holds_names(path)
-        ]
+        found = [folder / name for name in sorted(os.listdir(folder)) if _holds_names(folder, name)]
         if len({tuple(read_names(path).items()) for path in found}) > 1:
             listed = examples(path.name for path in found)
             raise FormatError(f"{folder} has differing names files ({listed}); choose with --names")
@@ -58,11 +55,12 @@ def find_names(folders: Iterable[Path]) -> Path | None:
     return None
 
 
-def _holds_names(path: Path) -> bool:
-    ending = suffix(path.name)
-    if ending in YAML_SUFFIXES:
-        return any(line.startswith("names") for line in read_text(path).splitlines())
-    return ending == ".names" or path.name.lower() in NAMES_FILES
+def _holds_names(folder: Path, name: str) -> bool:
+    if name.startswith("."):
+        return False
+    if suffix(name) in YAML_SUFFIXES:
+        return any(line.startswith("names") for line in read_text(folder / name).splitlines())
+    return suffix(name) == ".names" or name.lower() in NAMES_FILES
 
 
 def name_categories(side: Annotations, path: Path) -> None:

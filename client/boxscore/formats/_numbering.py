@@ -37,7 +37,7 @@ def table_ids(side: Annotations, numbers: Sequence[int], table: Table, votes: Vo
     readings = _readings(numbers, table)
     fitting = [r for r in readings if all(id_ in table.labels for id_ in r.ids.values())]
     chosen: _Reading | None = readings[0]
-    if not (table.shared and (chosen in fitting or not table.complete)):
+    if table.labels and not (table.shared and (chosen in fitting or not table.complete)):
         chosen = _by_votes(readings, fitting, table, votes)
     if chosen is None:
         raise FormatError(

@@ -7,7 +7,8 @@ from boxscore.formats._annotations import Annotations, Image
 from boxscore.formats._csv import read_csv
 from boxscore.formats._cvat import read_cvat
 from boxscore.formats._errors import FormatError, examples
-from boxscore.formats._files import IMAGE_SUFFIXES, SIZES_FILE, files_under, suffix, without_suffix
+from boxscore.formats._files import SIZES_FILE, files_under, suffix
+from boxscore.formats._image_names import match_names
 from boxscore.formats._labelme import read_labelme
 from boxscore.formats._layout import settle_units
 from boxscore.formats._names import YAML_SUFFIXES, find_names, name_categories, read_yaml
@@ -15,12 +16,18 @@ from boxscore.formats._options import FORMATS, Source
 from boxscore.formats._text import read_text_files
 from boxscore.formats._voc import DEVKIT_PREFIX, read_devkit, read_voc
 from boxscore.formats._xml import read_xml
-from boxscore.formats._yolo_layout import images_beside, label_files, nearby_folders, split_labels
+from boxscore.formats._yolo_layout import (
+    has_subfolders,
+    images_beside,
+    label_files,
+    nearby_folders,
+    split_files,
+)
 
 _SUFFIXES = {
     "coco": (".json",),
     "labelme": (".json",),
-    "voc": (".xml", ".txt"),
+    "voc": (".xml",),
     "cvat": (".xml",),
     "yolo": (".txt",),
     "text": (".txt",),
@@ -35,8 +42,8 @@ def read_side(source: Source) -> Annotations:
         raise FormatError(f"{source.path}: no such file or folder")
     description = _description(source)
     if description:
-        files, folders = split_labels(description, source.options.split or "val")
-        side = _read_labels(source, files, description, folders)
+        files, images = split_files(description, source.options.split or "val")
+        side = _read_labels(source, files, description, images)
     else:
         side = _read_files(source)
     if not source.scored and not side.images:
@@ -54,23 +61,24 @@ def _description(source: Source) -> Path | None:
     if source.scored or not inside.is_file():
         return None
     # Labels kept flat beside a data.yaml are read as they are.
-    return inside if any(entry.is_dir() for entry in path.iterdir()) else None
+    return inside if has_subfolders(path) else None
 
 
 def _read_files(source: Source) -> Annotations:
     path, stated = source.path, source.option("format")
-    files = files_under(path, _SUFFIXES[stated] if stated else _ANY_SUFFIX)
+    endings = _SUFFIXES[stated] if stated else _ANY_SUFFIX
+    files = files_under(path, (*endings, ".txt") if stated == "voc" and source.scored else endings)
     if path.is_dir():
         files = _one_kind(source, files)
     if not files:
         if source.scored:  # A model that finds nothing saves nothing.
-            side = _read_labels(source, files, None, [])
+            side = _read_labels(source, files, None, {})
             side.notes.append(f"{path} holds no files of detections")
             return side
         raise FormatError(f"{path} holds no annotation files")
     name = stated or _recognise(source, files)
     if name in ("yolo", "text"):
-        return _read_labels(source, files, None, [images_beside(path)] if path.is_dir() else [])
+        return _read_labels(source, files, None, images_beside(path) if path.is_dir() else {})
     if name == "labelme":
         side = read_labelme(source, files)
     elif name == "voc":
@@ -124,7 +132,7 @@ def _recognise(source: Source, files: dict[str, str]) -> str:
 
 
 def _read_labels(
-    source: Source, files: dict[str, str], description: Path | None, image_folders: list[Path]
+    source: Source, files: dict[str, str], description: Path | None, images: dict[str, str]
 ) -> Annotations:
     stated = source.options.names
     folders = nearby_folders(source.path)
@@ -135,7 +143,7 @@ def _read_labels(
     is_yaml = names is not None and suffix(names.name) in YAML_SUFFIXES
     keypoints = names is not None and is_yaml and "kpt_shape" in read_yaml(names)
     side = read_text_files(source, files, keypoints=keypoints)
-    side.image_folders = image_folders
+    side.image_files = images
     _name_numbers(side, None if stated else names)
     if side.format == "yolo" and not source.scored:
         _add_backgrounds(side)
@@ -160,13 +168,9 @@ def _name_numbers(side: Annotations, found: Path | None) -> None:
 
 def _add_backgrounds(side: Annotations) -> None:
     """YOLO needs no label file for an image with no objects."""
-    labelled = {image.name for image in side.images}
-    unlabelled = [
-        Image(name=name)
-        for folder in side.image_folders
-        for name in files_under(folder, IMAGE_SUFFIXES)
-        if name not in labelled and without_suffix(name) not in labelled
-    ]
+    pictures = [Image(name=name) for name in side.image_files]
+    labelled = set(match_names(side.images, pictures)) if pictures else set()
+    unlabelled = [picture for n, picture in enumerate(pictures) if n not in labelled]
     if unlabelled:
         side.images += unlabelled
         side.notes.append(f"{len(unlabelled)} images have no label file, so they hold no objects")

@@ -39,7 +39,7 @@ def stated_listings(options: ReadOptions) -> Iterator[Listing]:
     if options.images:
         if not Path(options.images).is_dir():
             raise FormatError(f"--images: {options.images} is not a folder")
-        yield _folder_listing(Path(options.images))
+        yield _picture_listing(files_under(Path(options.images), IMAGE_SUFFIXES))
 
 
 def find_sizes(images: Sequence[Image], side: Annotations) -> Floats:
@@ -62,9 +62,8 @@ def find_sizes(images: Sequence[Image], side: Annotations) -> Floats:
         fill(listing)
     if options.image_size:
         sizes[unknown()] = options.image_size
-    for folder in side.image_folders:
-        if unknown() and fill(_folder_listing(folder)):
-            side.notes.append(f"image sizes come from the images in {folder}")
+    if side.image_files and fill(_picture_listing(side.image_files)):
+        side.notes.append(f"image sizes come from the images that go with {side.source.path}")
     for path in (folder / SIZES_FILE for folder in nearby_folders(side.source.path)):
         if unknown() and path.is_file() and fill(_table_listing(path)):
             side.notes.append(f"image sizes come from {path}")
@@ -85,8 +84,7 @@ def _listing(images: list[Image]) -> Listing:
     return images, lambda n: images[n].size
 
 
-def _folder_listing(folder: Path) -> Listing:
-    files = files_under(folder, IMAGE_SUFFIXES)
+def _picture_listing(files: dict[str, str]) -> Listing:
     paths = list(files.values())
     return [Image(name=name) for name in files], lambda n: _measure(paths[n])
 
@@ -99,6 +97,8 @@ def _measure(path: str) -> Size:
             width, height = picture.size
             # Labels are drawn on the picture as shown. A PNG would be decoded whole to find EXIF.
             exif = picture.getexif() if "exif" in picture.info else None
+    except FileNotFoundError:
+        return None  # A list of images outlives the images.
     except (OSError, PIL.Image.DecompressionBombError) as error:
         raise FormatError(f"{path}: {error}; list its size with --sizes") from None
     turned = exif is not None and exif.get(_EXIF_ORIENTATION) in _QUARTER_TURNS

@@ -85,12 +85,12 @@ def _records(
     records = []
     for place, cells in rows:
         # Files joined end to end repeat their header.
-        if cells == header or (cells[0].startswith("#") and not any(cells[2:])):
+        if cells == header or (cells[0].startswith(("#", "```")) and not any(cells[2:])):
             continue
-        if any(cells[len(first) :]):
+        if len(cells) == 1 or any(cells[len(first) :]):
             raise FormatError(
                 f"{place}: {len(cells)} cells under {len(first)} columns; "
-                "quote values that hold the separator"
+                "remove the row, or quote values that hold the separator"
             )
         cells += [""] * (len(first) - len(cells))
         records.append((place, {column: cells[n] for column, n in columns.items()}))

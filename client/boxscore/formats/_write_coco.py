@@ -10,7 +10,7 @@ from boxscore._inputs import Detections, GroundTruth
 from boxscore.formats._dataset import Dataset
 from boxscore.formats._errors import FormatError
 from boxscore.formats._geometry import convert
-from boxscore.formats._image_names import is_digits
+from boxscore.formats._image_names import is_digits, is_plain_integer
 
 Record = dict[str, Any]
 
@@ -45,7 +45,7 @@ def write_coco(data: Dataset, folder: str | os.PathLike[str]) -> None:
 def _coco_ids(data: Dataset) -> list[int]:
     """Integers that order the images as their own ids do, since that order breaks score ties."""
     names = [str(id_) for id_ in data.image_ids]
-    if all(is_digits(name) and str(int(name)) == name and int(name) < 2**63 for name in names):
+    if all(map(is_plain_integer, names)):
         return [int(name) for name in names]
     ordered = sorted(names, key=lambda n: (0, int(n), n) if is_digits(n) else (1, 0, n))
     number = {name: n for n, name in enumerate(ordered, start=1)}
