@@ -65,6 +65,13 @@ def test_no_results_is_no_detections(write):
     assert data.detections.counts.tolist() == [0]
 
 
+def test_results_that_name_their_images(write):
+    results = [box(stem, score=n, file_name=f"{stem}.jpg") for n, stem in enumerate("bbab")]
+    data = read_detections(write("predictions.json", results))
+    assert (data.image_ids, data.detections.counts.tolist()) == (["b", "a"], [3, 1])
+    assert data.detections.scores.tolist() == [0, 1, 3, 2]
+
+
 def test_ids_beyond_a_float_stay_exact(write):
     ids = [2**53, 2**53 + 1]
     assert read_detections(write("dt.json", [box(n, score=1) for n in ids])).image_ids == ids

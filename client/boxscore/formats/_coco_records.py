@@ -3,6 +3,7 @@
 import math
 import mmap
 import re
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,8 +19,9 @@ from boxscore.formats._json_columns import float_columns
 from boxscore.formats._options import Source
 from boxscore.formats._values import Floats, numbers, whole_number
 
-# Keys that change what a record means, and that the plain records below would skip.
-_RICH_KEY = re.compile(rb'"(file_name|attributes)"')
+# A program gives every record the same keys, so the start of a file shows which it uses.
+_NAMED_IMAGE = re.compile(rb'"file_name"|"image_id"\s*:\s*"')
+_CVAT_ATTRIBUTES = re.compile(rb'"attributes"')
 _PEEK_BYTES = 1 << 14
 _OBJECT_START = re.compile(rb"\s*\{")
 _LARGEST_EXACT_ID = 2**53 - 1
@@ -27,16 +29,25 @@ _LARGEST_LOOKUP = 1 << 21
 
 
 class _Box(msgspec.Struct, gc=False):
-    image_id: float
     category_id: float
     bbox: tuple[float, float, float, float]
 
 
-class _Detection(_Box, gc=False):
+class _ScoredBox(_Box, gc=False):
     score: float
 
 
+class _Detection(_ScoredBox, gc=False):
+    image_id: float
+
+
+class _NamedImage(msgspec.Struct, frozen=True, gc=False):
+    image_id: int | str
+    file_name: str | None = None
+
+
 class _Object(_Box, gc=False):
+    image_id: float
     area: float = math.nan
     iscrowd: float = 0.0
     ignore: float = 0.0
@@ -81,16 +92,23 @@ def _plain_records(source: Source, path: Path) -> Records | None:
         tables = [msgspec.json.decode(parts.get(key, b"null")) for key in ("images", "categories")]
     elif not source.scored:
         return None
-    if _RICH_KEY.search(array[:_PEEK_BYTES]):
+    start, zeros = array[:_PEEK_BYTES], (0.0, (0.0, 0.0, 0.0, 0.0), 0.0)
+    if _CVAT_ATTRIBUTES.search(start):
         return None
-    blank = (_Detection if source.scored else _Object)(0.0, 0.0, (0.0, 0.0, 0.0, 0.0), 0.0)
-    columns = float_columns(array, blank)
-    images, categories = _distinct(columns["image_id"]), _distinct(columns["category_id"])
+    images: tuple[list[Image], Indices] | None
+    if source.scored and _NAMED_IMAGE.search(start):
+        columns, images = float_columns(array, _ScoredBox(*zeros)), _named_images(array, path)
+    else:
+        columns = float_columns(
+            array, _Detection(*zeros, 0.0) if source.scored else _Object(*zeros)
+        )
+        images = _numbered_images(columns["image_id"])
+    categories = _distinct(columns["category_id"])
     if images is None or categories is None:
         return None
     side = Annotations(
         source=source,
-        images=[Image(id_) for id_ in images[0]],
+        images=images[0],
         categories=[Category(id_) for id_ in categories[0]],
         image=images[1],
         category=categories[1],
@@ -106,6 +124,21 @@ def _plain_records(source: Source, path: Path) -> Records | None:
             return None
         side.crowd, side.difficult = (mark == 1 if mark.any() else None for mark in marks)
     return Records(side, *tables)
+
+
+def _numbered_images(column: Floats) -> tuple[list[Image], Indices] | None:
+    found = _distinct(column)
+    return found and ([Image(id_) for id_ in found[0]], found[1])
+
+
+def _named_images(array: memoryview, path: Path) -> tuple[list[Image], Indices]:
+    images: dict[Image, int] = {}
+    positions, lengths = [], []
+    for named, run in groupby(msgspec.json.decode(array, type=list[_NamedImage])):
+        image = Image(image_id(named.image_id, str(path)), named.file_name or None)
+        positions.append(images.setdefault(image, len(images)))
+        lengths.append(len(list(run)))
+    return list(images), np.array(positions, np.intp).repeat(lengths)
 
 
 def _distinct(column: Floats) -> tuple[list[int], Indices] | None:

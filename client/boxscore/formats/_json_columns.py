@@ -17,7 +17,7 @@ Columns = dict[str, Floats]
 
 _SLICE_BYTES = 1 << 17
 _BETWEEN_RECORDS = re.compile(rb"\}\s*(,)\s*\{")
-_SHORTEST_RECORD = len('{"image_id":0,"category_id":0,"bbox":[0,0,0,0]}')
+_SHORTEST_RECORD = len('{"category_id":0,"bbox":[0,0,0,0]}')
 _NUMERALS = b"-.0123456789"
 _PLAIN_KEY = re.compile(r"[A-Za-z_]+")
 _MESSAGEPACK_FLOAT = 0xCB
