@@ -1,0 +1,1 @@
+"""The numba loops. They trust their arguments, allocate nothing and release the GIL."""

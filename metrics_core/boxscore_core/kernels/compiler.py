@@ -1,0 +1,58 @@
+"""How every kernel is compiled and cached."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_dir
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No `fastmath`, which changes IoU bits. No runtime: reference counts cost more than the loops.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def _cache_folder() -> Path | None:
+    """A folder named after all kernel sources: numba misses changes to a callee in another file."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("boxscore")
+    folder = Path(root, hashlib.sha256(sources).hexdigest()[:16])
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder
+
+
+CACHE_FOLDER = _cache_folder()
+KERNELS: list[Any] = []
+
+
+def kernel(function: Function) -> Function:
+    """A loop that Python calls."""
+    config: Any = numba.config
+    previous, config.CACHE_DIR = config.CACHE_DIR, str(CACHE_FOLDER)
+    try:
+        compiled = numba.njit(cache=CACHE_FOLDER is not None, **_OPTIONS)(function)
+    finally:
+        config.CACHE_DIR = previous
+    KERNELS.append(compiled)
+    return cast(Function, compiled)
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel, inlined into it."""
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def is_cached() -> bool:
+    """Whether every kernel can be loaded without compiling."""
+    return all(
+        compiled.signatures or compiled._cache._cache_file._load_index() for compiled in KERNELS
+    )

@@ -1,0 +1,108 @@
+"""Intervals by resampling images. A resample reweights what is already matched and sorted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import limits
+from ..average_precision import sweep
+from ..errors import Cancelled, require, require_at_most
+from ..kernels.layout import BUCKETS, HIT, Array, Outcomes
+from ..kernels.matching import count_objects
+from ..kernels.resampling import SLACK, repeat_images
+from ..kernels.sweep import Ranked
+from ..matching import allocate_outcomes, rule_for
+from ..query import require_count
+from ..ranking import as_words
+from ..record import Record, ratio
+from ..scope import Scope
+from ..threads import WORKERS, run_all
+from .summary import threshold_index
+
+
+class Resampler:
+    """A copy of what resampling needs, so that the session stays open to writers meanwhile."""
+
+    def __init__(self, scope: Scope) -> None:
+        store, scene = scope.store, scope.store.scene()
+        self.images = store.image_ids.in_order(scope.images)
+        self._query, self._order = scope.query, store.classes.by_label
+        truth = scene.truth._replace(
+            starts=scene.truth.starts.copy(), counts=scene.truth.counts.copy()
+        )
+        self._scene = scene._replace(truth=truth, scales=scene.scales.copy())
+        self._views = [
+            (view.matching, Outcomes._make(column.copy() for column in view.ranking.outcomes))
+            for view in scope.threshold_views()
+        ]
+        self._bounds = scope.view.ranking.bounds.copy()
+        self.detections = int(self._bounds[-1]) * len(self._views)
+        images, scores = scope.view.ranking.outcomes.images, scope.scores
+        self._run_ends = np.ones(len(images), np.bool_)
+        self._run_ends[:-1] = (images[:-1] != images[1:]) | (scores[:-1] != scores[1:])
+        self._run_ends[self._bounds[self._bounds > 0] - 1] = True
+        self._rows = np.bincount(images, minlength=len(store))
+        self._hits = [
+            np.bincount(o.images[o.kinds & HIT != 0], minlength=len(store)) for _, o in self._views
+        ]
+
+    def evaluate(self, drawn: Array) -> tuple[float, float]:
+        """mAP and mAP50, or NaN, of the images at those places in `images`, repeats included."""
+        slots = self.images[drawn]
+        weights = np.bincount(slots, minlength=len(self._rows)).astype(np.int32)
+        objects = np.zeros((len(self._order), BUCKETS + 1), np.int64)
+        count_objects(self._scene, rule_for(self._views[0][0]), slots, objects)
+        by_threshold = []
+        for (matching, source), hits in zip(self._views, self._hits, strict=True):
+            room = allocate_outcomes(self._rows[slots].sum() + SLACK, hits[slots].sum() + SLACK)
+            bounds, hit_bounds = np.zeros((2, len(self._bounds)), np.int64)
+            ranked = Ranked(as_words(room.kinds), room.hits, bounds, hit_bounds, objects)
+            repeat_images(source, self._bounds, self._run_ends, weights, room.kinds, ranked)
+            swept = sweep(
+                ranked, self._query.protocol.integration, len(matching.iou), 1, alone=True
+            )
+            by_threshold.append(swept.ap[:, 0])
+        labelled = self._order[objects[self._order, 0] > 0]
+        means = ratio(np.concatenate(by_threshold, 1)[labelled].sum(0), len(labelled))
+        at_50 = threshold_index(self._query.iou, 0.5)
+        return means.sum() / len(means), np.nan if at_50 is None else means[at_50]
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    resamples: int = 200
+    seed: int = 0
+    confidence: float = 0.95
+
+    def __post_init__(self) -> None:
+        require_count("resamples", self.resamples, limits.RESAMPLES, least=2)
+        require_count("seed", self.seed, least=0)
+        require(0 < self.confidence < 1, "confidence", "between 0 and 1", self.confidence)
+
+    def run(self, samplers: Sequence[Resampler], cancelled: Callable[[], bool]) -> Array:
+        """[resample, sampler, (mAP, mAP50)]. Every sampler gets the same draws."""
+        work = self.resamples * sum(sampler.detections for sampler in samplers)
+        require_at_most(limits.RESAMPLED_DETECTIONS, work, "resamples x detections")
+        values, images = (
+            np.full((self.resamples, len(samplers), 2), np.nan),
+            len(samplers[0].images),
+        )
+
+        def resample(first: int) -> None:
+            for n in range(first, self.resamples if images else 0, WORKERS):
+                if cancelled():
+                    raise Cancelled("the caller cancelled the query")
+                drawn = np.random.default_rng([self.seed, n]).integers(images, size=images)
+                values[n] = [sampler.evaluate(drawn) for sampler in samplers]
+
+        run_all(resample, [(first,) for first in range(WORKERS)])
+        return values
+
+    def interval(self, values: Array) -> Record:
+        """The percentile interval of the resamples in which the value is defined."""
+        values, tail = values[values == values], (1 - self.confidence) / 2
+        if len(values) < 2:
+            return Record(low=None, high=None, standard_error=None)
+        low, high = np.quantile(values, [tail, 1 - tail]).tolist()
+        return Record(low=low, high=high, standard_error=float(values.std(ddof=1)))

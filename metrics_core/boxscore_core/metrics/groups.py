@@ -1,0 +1,119 @@
+"""Headline figures for each value of a tag, and for consecutive windows."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from .. import limits
+from ..arrays import distinct
+from ..errors import InvalidInput, quoted, require, require_at_most
+from ..kernels.layout import Array
+from ..query import require_count
+from ..record import Keyed, Record, defined
+from ..scope import Scope
+from ..selection import by_time
+from .latency import TOTAL, describe, stage_times
+from .summary import mean_ap, rates
+
+
+class _Population:
+    """The images to divide. Those still waiting for labels keep their place and their latency."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._scored = np.zeros(len(scope.store), np.bool_)
+        self._scored[scope.images] = True
+        waiting = scope.selection.detected[: 0 if scope.query.filter.last else None]
+        self.images = distinct(np.concatenate([scope.images, waiting]))
+
+    def headline(self, images: Array) -> Record:
+        self._scope.stop_if_cancelled()
+        part = self._scope.narrowed(images[self._scored[images]])
+        tp, fp, _ = part.counts.sum(0)
+        fn = part.objects.sum() - tp
+        shares = rates(tp, fp, fn)
+        return Record(
+            mean_ap(part)[0],
+            scored=len(part.images),
+            waiting=len(images) - len(part.images),
+            tp=int(tp),
+            fp=int(fp),
+            fn=int(fn),
+            **{name: defined(shares[name]) for name in ("precision", "recall", "f1")},
+            latency=describe(TOTAL, stage_times(part.store, images).get(TOTAL)),
+        )
+
+
+def group_by(scope: Scope, tag: str = "") -> Record:
+    """Images without the tag form the group with the empty value."""
+    tags = scope.store.named("tags")
+    require(tag, "tag", "the name of a tag", tag)
+    if tag not in tags and len(scope.store):
+        known = ", ".join(map(quoted, list(tags)[:10])) or "none"
+        raise InvalidInput(f"tag: no image has {quoted(tag)}; the session's tags are {known}")
+    population, groups = _Population(scope), Keyed()
+    if len(population.images):
+        codes = tags[tag].read(population.images)
+        order = codes.argsort(kind="stable")
+        starts = np.diff(codes[order], prepend=-1).nonzero()[0]
+        require_at_most(limits.GROUPS, len(starts), f"tag: values of {quoted(tag)}")
+        values = tags[tag].decode(codes[order][starts])
+        parts = dict(zip(values, np.split(population.images[order], starts[1:]), strict=True))
+        for value in sorted(parts):
+            groups[value] = Record(population.headline(parts[value]), value=value)
+    return Record(tag=tag, groups=groups)
+
+
+def trend(
+    scope: Scope,
+    *,
+    window_images: int | None = None,
+    window_seconds: float | None = None,
+    windows: int = 20,
+) -> Record:
+    """The latest `windows` that hold an image. Their edges stay put as later images arrive."""
+    require_count("windows", windows, limits.GROUPS)
+    population = _Population(scope)
+    images = by_time(scope.store, population.images)
+    times = scope.store.times(images)
+    if window_seconds is None:
+        if window_images is None:
+            window_images = _round_size(len(images) / windows)
+        require_count("window_images", window_images)
+        numbers = np.arange(len(images)) // window_images
+    elif window_images is not None:
+        raise InvalidInput("window_images and window_seconds cannot both be given")
+    else:
+        require(
+            0.001 <= window_seconds < math.inf, "window_seconds", "0.001 or more", window_seconds
+        )
+        numbers = times // window_seconds
+    edges = [*np.diff(numbers, prepend=-1).nonzero()[0][-windows:].tolist(), len(images)]
+    rows = []
+    for first, last in pairwise(edges):
+        start, end = times[first], times[last - 1]
+        if window_seconds is not None:
+            start, end = numbers[first] * window_seconds, (numbers[first] + 1) * window_seconds
+        rows.append(
+            Record(population.headline(images[first:last]), start=float(start), end=float(end))
+        )
+    return Record(window_images=window_images, window_seconds=window_seconds, windows=rows)
+
+
+def _round_size(least: float) -> int:
+    """The first of 1, 2, 5, 10, 20... that is large enough."""
+    return next(size for n in range(12) for m in (1, 2, 5) if (size := m * 10**n) >= least)
+
+
+def tag_values(scope: Scope) -> Record:
+    """Every tag with its commonest values."""
+    tags = Keyed()
+    for name, tag in scope.store.named("tags").items():
+        counts = np.bincount(tag.read(_Population(scope).images))[1:]
+        used = counts.nonzero()[0]
+        common = used[np.argsort(-counts[used], kind="stable")[: limits.LISTED_TAG_VALUES]]
+        tags[name] = Record(
+            name=name, value_count=len(used), common_values=sorted(tag.decode(common + 1))
+        )
+    return Record(tags=tags)
