@@ -1,0 +1,5 @@
+"""The `boxscore` command."""
+
+from .app import main
+
+__all__ = ["main"]

@@ -1,0 +1,51 @@
+"""The Boxscore SDK: stream boxes into a session, and ask it for exact, live metrics."""
+
+from . import aio, results
+from ._calls import Query
+from ._client import Client, Session, Stream, connect
+from ._errors import (
+    AlreadyExists,
+    BoxscoreError,
+    DeadlineExceeded,
+    FailedPrecondition,
+    ImagesRefused,
+    InvalidArgument,
+    LimitExceeded,
+    NotFound,
+    NotStored,
+    PermissionDenied,
+    Refusal,
+    Unauthenticated,
+    Unavailable,
+)
+from ._inputs import Batch, Detections, GroundTruth
+from ._timings import Timings
+from .results import Metrics
+
+__all__ = [
+    "AlreadyExists",
+    "Batch",
+    "BoxscoreError",
+    "Client",
+    "DeadlineExceeded",
+    "Detections",
+    "FailedPrecondition",
+    "GroundTruth",
+    "ImagesRefused",
+    "InvalidArgument",
+    "LimitExceeded",
+    "Metrics",
+    "NotFound",
+    "NotStored",
+    "PermissionDenied",
+    "Query",
+    "Refusal",
+    "Session",
+    "Stream",
+    "Timings",
+    "Unauthenticated",
+    "Unavailable",
+    "aio",
+    "connect",
+    "results",
+]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 # Anything numpy can read, torch tensors on any device included.
@@ -39,3 +39,16 @@ class GroundTruth:
     area: Array = None
     difficult: Array = None
     counts: Array = None
+
+
+@dataclass(slots=True)
+class Batch:
+    """Some images as columns. A count of -1 marks an image whose side is absent."""
+
+    image_ids: list[str]
+    detections: Detections | None = None
+    ground_truth: GroundTruth | None = None
+    sizes: Array = None  # (images, 2); 0 where unknown
+    timestamps: Array = None  # 0 where unset
+    timings: dict[str, Array] = field(default_factory=dict)  # -1 where not measured
+    tags: dict[str, list[str]] = field(default_factory=dict)  # "" where unset

@@ -82,6 +82,18 @@ def check_room(store: Store, admitted: list[tuple[Batch, Admission]]) -> None:
     require_at_most(limits.CLASSES, classes, "labels: classes in the session")
 
 
+def gains(store: Store, batch: Batch, admission: Admission) -> tuple[int, int, int]:
+    """How many more images will have detections, ground truth, and both."""
+    ids = batch.image_ids
+    firsts = {image_id: n for n, image_id in reversed(list(enumerate(ids)))}
+    before = store.holds(store.image_ids.find(ids))
+    after, first = before.copy(), np.fromiter(map(firsts.__getitem__, ids), int, len(ids))
+    for side, accepted in enumerate(admission.accepted):
+        after[side, first[accepted]] = True
+    detected, labelled = (after.sum(1) - before.sum(1)).tolist()
+    return detected, labelled, int(after.all(0).sum() - before.all(0).sum())
+
+
 def _where(mask: Array) -> list[int]:
     images: list[int] = mask.nonzero()[0].tolist()
     return images

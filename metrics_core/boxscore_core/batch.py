@@ -81,6 +81,11 @@ class Batch:
         return columns
 
 
+def arrival_times(start: float, images: int) -> Array:
+    """A microsecond apart, so that they keep the order within a batch."""
+    return start + np.arange(1, images + 1) * 1e-6
+
+
 def side_rows(boxes: Array, values: Array, flags: Array, starts: Array, counts: Array) -> Rows:
     if boxes.dtype == np.float32:
         return Rows(boxes, NO_WIDE_BOXES, values, flags, starts, counts)

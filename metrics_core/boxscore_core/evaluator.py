@@ -8,11 +8,12 @@ from dataclasses import asdict
 from functools import wraps
 from typing import Any
 
-from .admission import Admission, admit, check_room
-from .batch import Batch, Detections, GroundTruth, make_batch
+from .admission import Admission, admit, check_room, gains
+from .batch import Batch, Detections, GroundTruth, arrival_times, make_batch
 from .config import Config, class_table
 from .errors import ImagesRefused, WrongState
 from .export import export
+from .kernels.layout import Array
 from .metrics import (
     breakdown,
     calibration,
@@ -92,7 +93,8 @@ class Evaluator:
         self._store = Store(self.config)
         self._views = Views(self._store)
         self._lock = threading.RLock()
-        self._stored_bytes = 0
+        self._last_arrival = 0.0
+        self.stored_bytes = 0
 
     @property
     def revision(self) -> int:
@@ -106,7 +108,7 @@ class Evaluator:
     @property
     def nbytes(self) -> int:
         """About how much memory the data and its views hold."""
-        return self._stored_bytes + self._views.nbytes
+        return self.stored_bytes + self._views.nbytes
 
     def add_batch(
         self,
@@ -125,7 +127,9 @@ class Evaluator:
         with self._lock:
             admission = self.admit(batch)
             self.check_room([(batch, admission)])
-            self.apply(batch, admission, time.time())
+            arrivals = arrival_times(max(time.time(), self._last_arrival), len(batch.image_ids))
+            self._last_arrival = arrivals.max(initial=self._last_arrival)
+            self.apply(batch, admission, arrivals)
         if admission.refusals:
             raise ImagesRefused(admission.refusals)
 
@@ -137,11 +141,17 @@ class Evaluator:
     def check_room(self, admitted: list[tuple[Batch, Admission]]) -> None:
         check_room(self._store, admitted)
 
-    def apply(self, batch: Batch, admission: Admission, arrival: float) -> None:
+    def gains(self, batch: Batch, admission: Admission) -> tuple[int, int, int]:
+        return gains(self._store, batch, admission)
+
+    def apply(
+        self, batch: Batch, admission: Admission, arrivals: Array, revisions: int = 1
+    ) -> None:
         if admission.accepted.any():
             with self._lock:
-                self._store.write(batch, admission.accepted, admission.facts, arrival)
-                self._stored_bytes = self._store.nbytes
+                self._store.write(batch, admission.accepted, admission.facts, arrivals)
+                self._store.revision += revisions
+                self.stored_bytes = self._store.nbytes
 
     def finish(self) -> None:
         """Take no more images, and score those that never got detections as all missed."""
@@ -153,12 +163,6 @@ class Evaluator:
     def export(self, *, truth_only: bool = False) -> list[Batch]:
         with self._lock:
             return export(self._store, truth_only=truth_only)
-
-    def prepare(self) -> None:
-        """Match what has arrived, so that the next default query has less to do."""
-        with self._scope({}, None) as scope:
-            if self.config.has_boxes and (scope.in_pixels or not scope.query.protocol.side_padding):
-                scope.threshold_views()
 
     @contextmanager
     def _scope(self, options: dict[str, Any], task: str | None) -> Iterator[Scope]:

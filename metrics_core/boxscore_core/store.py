@@ -99,7 +99,6 @@ class Store:
         self.scales: Array = np.empty((0, 2))
         self.arrivals = Attribute(0.0)
         self.attributes: dict[tuple[str, str], Attribute] = {}
-        self._last_arrival = 0.0
 
     def __len__(self) -> int:
         return len(self.image_ids)
@@ -138,12 +137,11 @@ class Store:
         timestamps = self.number("timestamp", slots)
         return np.where(timestamps, timestamps, arrivals)
 
-    def write(self, batch: Batch, accepted: Array, facts: list[Array | None], now: float) -> None:
-        """Store the accepted sides of a batch, as one revision."""
+    def write(
+        self, batch: Batch, accepted: Array, facts: list[Array | None], arrivals: Array
+    ) -> None:
+        """Store the accepted sides of a batch."""
         slots = self._place(batch, accepted[0] | accepted[1])
-        # A microsecond apart, so that arrival times keep the order within a batch.
-        arrivals = max(now, self._last_arrival) + np.arange(1, len(slots) + 1) * 1e-6
-        self._last_arrival = float(arrivals[-1])
         columns = batch.attributes()
         for key in columns.keys() - self.attributes.keys():
             self.attributes[key] = new_attribute(key[0])
@@ -154,7 +152,7 @@ class Store:
             if side is None or side_facts is None or not len(images):
                 continue
             stored, targets = self.sides[number], slots[images]
-            first_time = images[stored.counts[targets] == ABSENT]
+            first_time = images[stored.counts[targets] == ABSENT][::-1]  # the first of repeats wins
             self.arrivals.write(number, slots[first_time], arrivals[first_time])
             rows = self._row_columns(side, accepted[number])
             stored.append(targets, side.counts[images], side_facts[images], *rows)
@@ -169,7 +167,6 @@ class Store:
             if stored.garbage > max(stored.used // 2, 10_000):
                 stored.compact()
                 self.layout += 1
-        self.revision += 1
 
     def _place(self, batch: Batch, wanted: Array) -> Array:
         """Each image's slot, with room made for the new ones."""

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PROTOS := $(wildcard protos/boxscore/v1/*.proto)
+STUBS ?= client
+
+.PHONY: demo test lint bench stubs
+
+demo: .venv/.has-demo
+	$(BIN)/boxscore demo $(ARGS)
+
+test: .venv/.has-test
+	$(BIN)/python -c "import boxscore_core; boxscore_core.warm_up()"
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: .venv/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/.has-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# An old generator, in an environment of its own: newer stubs refuse older runtimes.
+stubs: .tools/protoc/ready
+	.tools/protoc/bin/python -m grpc_tools.protoc -I protos \
+		--python_out=$(STUBS) --pyi_out=$(STUBS) $(PROTOS)
+	.tools/protoc/bin/python -m grpc_tools.protoc -I protos \
+		--grpc_python_out=$(STUBS) protos/boxscore/v1/service.proto
+
+.tools/protoc/ready:
+	$(PYTHON) -m venv .tools/protoc
+	.tools/protoc/bin/pip install --quiet grpcio-tools==1.62.3 "setuptools<80"
+	touch $@
+
+.venv/.has-%: pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".$(if $(filter demo,$*),,[$*])"
+	touch $@

@@ -1,0 +1,190 @@
+"""The bounded queue behind a stream, and the thread that sends it in order."""
+
+import logging
+import threading
+import weakref
+from collections import deque
+from collections.abc import Callable
+
+from ._connection import Connection
+from ._errors import (
+    BoxscoreError,
+    DeadlineExceeded,
+    FailedPrecondition,
+    ImagesRefused,
+    InvalidArgument,
+    NotStored,
+    Unavailable,
+)
+from ._pieces import PIECE_BYTES, Piece
+from ._submit import submit_call
+
+logger = logging.getLogger("boxscore")
+
+_REQUEST_BYTES = 3 * PIECE_BYTES
+_IDLE_SECONDS = 0.2
+
+
+def _log_unraised(errors: list[BaseException], session: str) -> None:
+    while errors:
+        logger.error("boxscore session %r: %s", session, errors.pop(0))
+
+
+class Sender:
+    """One request is in flight at a time, so order holds; the next one gathers meanwhile.
+
+    The thread is no daemon and ends when idle: an exiting interpreter waits for what is queued.
+    """
+
+    def __init__(
+        self,
+        connection: Connection,
+        session: str,
+        uid: str,
+        on_error: Callable[[BoxscoreError], object] | None,
+        when_full: str,
+        buffer_bytes: int,
+        delay: float,
+    ) -> None:
+        if when_full not in ("block", "drop"):
+            raise InvalidArgument(f"when_full must be block or drop, not {when_full!r}")
+        self._connection, self._session, self._uid = connection, session, uid
+        self._on_error, self._drops, self._delay = on_error, when_full == "drop", delay
+        self._room, self._enough = buffer_bytes, min(PIECE_BYTES, buffer_bytes // 2)
+        self._lock = threading.Lock()
+        self._changed = threading.Condition(self._lock)
+        self._queue: deque[Piece] = deque()
+        self._thread: threading.Thread | None = None
+        self._added = self._taken = self._settled = self._wanted = 0  # running totals of bytes
+        self._closed = False
+        self.dropped = 0
+        self.errors: list[BaseException] = []
+        weakref.finalize(self, _log_unraised, self.errors, session)
+
+    def put(self, pieces: list[Piece], *, wait: bool = True) -> list[Piece]:
+        """Queue pieces in order. Without `wait`, return those for which there is no room yet."""
+        self._connection.require_usable()
+        with self._lock:
+            for n, piece in enumerate(pieces):
+                if self._is_full(piece) and threading.current_thread() is not self._thread:
+                    if self._drops:
+                        self._drop(piece)
+                        continue
+                    if not wait:
+                        return pieces[n:]
+                    self._hurry()
+                    while self._is_full(piece):
+                        self._changed.wait()
+                if self._closed:
+                    raise FailedPrecondition("the stream is closed")
+                waiting = self._added - self._taken
+                self._queue.append(piece)
+                self._added += piece.nbytes
+                if self._thread is None:
+                    self._thread = threading.Thread(
+                        target=self._run, name="boxscore-sender", daemon=False
+                    )
+                    self._thread.start()
+                elif not waiting or waiting < self._enough <= waiting + piece.nbytes:
+                    self._changed.notify_all()
+        return []
+
+    def drain(self, *, close: bool = False) -> None:
+        """Wait until everything queued so far is stored or has failed."""
+        if threading.current_thread() is self._thread:
+            raise FailedPrecondition("on_error cannot flush or close its own stream")
+        if self._connection.inherited:
+            self._connection.require_usable()
+        with self._lock:
+            self._closed |= close
+            target = self._hurry()
+            self._changed.wait_for(lambda: self._settled >= target)
+
+    def raise_errors(self) -> None:
+        """Raise what has gone wrong since the last call; a second kind waits for the next."""
+        if not self.errors:
+            return
+        with self._lock:
+            if not self.errors:
+                return
+            error = self.errors.pop(0)
+        if self._closed:
+            self.log_errors()
+        raise error
+
+    def log_errors(self) -> None:
+        _log_unraised(self.errors, self._session)
+
+    def _is_full(self, piece: Piece) -> bool:
+        held = self._added - self._settled
+        return held > 0 and held + piece.nbytes > self._room
+
+    def _hurry(self) -> int:
+        self._wanted = self._added
+        self._changed.notify_all()
+        return self._added
+
+    def _drop(self, piece: Piece) -> None:
+        if not self.dropped:
+            logger.warning(
+                "boxscore session %r: the buffer is full; dropping images", self._session
+            )
+        self.dropped += len(piece.batch.image_ids)
+
+    def _run(self) -> None:
+        while pieces := self._gather():
+            try:
+                call = submit_call(self._session, self._uid, [piece.batch for piece in pieces])
+                refusals = self._connection.run(call)
+            except Exception as cause:
+                if isinstance(cause, (Unavailable, DeadlineExceeded)):
+                    with self._lock:  # the rest has waited as long
+                        pieces += self._take(self._added)
+                self._report(
+                    NotStored([i for piece in pieces for i in piece.batch.image_ids], cause)
+                )
+            else:
+                if refusals:
+                    self._report(ImagesRefused(refusals))
+            with self._lock:
+                self._settled = self._taken
+                self._changed.notify_all()
+
+    def _gather(self) -> list[Piece]:
+        """The next request's pieces: enough of them, or those that have waited long enough."""
+        with self._lock:
+            self._changed.wait_for(lambda: self._queue or self._closed, _IDLE_SECONDS)
+            if not self._queue:
+                self._thread = None
+                return []
+            self._changed.wait_for(
+                lambda: self._wanted > self._taken or self._added - self._taken >= self._enough,
+                self._delay,
+            )
+            return self._take(_REQUEST_BYTES)
+
+    def _take(self, most: int) -> list[Piece]:
+        pieces: list[Piece] = []
+        limit = self._taken + most
+        while self._queue and (not pieces or self._taken + self._queue[0].nbytes <= limit):
+            pieces.append(self._queue.popleft())
+            self._taken += pieces[-1].nbytes
+        return pieces
+
+    def _report(self, error: BoxscoreError) -> None:
+        failure: BaseException = error
+        if self._on_error is not None:
+            try:
+                self._on_error(error)
+                return
+            except BaseException as raised:
+                failure = raised
+        with self._lock:
+            for earlier in self.errors:
+                if isinstance(earlier, NotStored) and isinstance(failure, NotStored):
+                    earlier.image_ids += failure.image_ids
+                    return
+                if isinstance(earlier, ImagesRefused) and isinstance(failure, ImagesRefused):
+                    earlier.refusals += failure.refusals
+                    return
+            self.errors.append(failure)

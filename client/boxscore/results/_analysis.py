@@ -1,0 +1,199 @@
+"""The answers of analysis.proto, whose comments define each field."""
+
+from ._base import Result, Rows
+from ._common import Answer, ClassRow
+from ._text import page, rows_table
+
+
+class ErrorKind(Result):
+    count: int
+    delta_ap: float | None
+
+
+class Errors(Answer):
+    ap: float | None
+    background_iou: float
+    classification: ErrorKind
+    localization: ErrorKind
+    both: ErrorKind
+    duplicate: ErrorKind
+    background: ErrorKind
+    missed: ErrorKind
+
+
+class ImageErrors(Result):
+    image_id: str
+    tp: int
+    fp: int
+    fn: int
+
+
+class WorstImages(Answer):
+    by: str
+    rows: list[ImageErrors]
+    total: int
+    next_page_token: str
+
+
+class JudgedDetection(ClassRow):
+    xyxy: list[float]
+    score: float
+    verdict: str
+    error: str
+    object: int | None
+    iou: float | None
+
+
+class JudgedObject(ClassRow):
+    xyxy: list[float]
+    crowd: bool
+    difficult: bool
+    verdict: str
+    detection: int | None
+    iou: float | None
+
+
+class Image(Answer):
+    image_id: str
+    width: float | None
+    height: float | None
+    time: float
+    tags: dict[str, str]
+    timings: dict[str, float]
+    detections: list[JudgedDetection]
+    objects: list[JudgedObject]
+
+
+class LabelError(ClassRow):
+    image_id: str
+    detection: int
+    xyxy: list[float]
+    score: float
+    kind: str
+    object_label: int | None
+    object_name: str | None
+    iou: float | None
+
+
+class LabelErrors(Answer):
+    min_score: float
+    rows: list[LabelError]
+    total: int
+    next_page_token: str
+
+
+class CalibrationBin(Result):
+    low: float
+    high: float
+    count: int
+    mean_score: float | None
+    precision: float | None
+
+
+class Calibration(Answer):
+    ece: float | None
+    mce: float | None
+    detections: int
+    bins: list[CalibrationBin]
+
+
+class Interval(Result):
+    value: float | None
+    low: float | None
+    high: float | None
+    standard_error: float | None
+
+
+class Uncertainty(Answer):
+    map: Interval
+    map50: Interval
+    resamples: int
+    seed: int
+    confidence: float
+
+
+class Difference(Result):
+    first: float | None
+    second: float | None
+    difference: float | None
+    low: float | None
+    high: float | None
+
+
+class ClassDifferences(ClassRow):
+    ap: Difference
+    precision: Difference
+    recall: Difference
+
+
+class StageDifferences(Result):
+    name: str
+    mean: Difference
+    p50: Difference
+    p95: Difference
+
+
+class Regression(Result):
+    image_id: str
+    first_fp: int
+    first_fn: int
+    second_fp: int
+    second_fn: int
+
+
+class Comparison(Answer):
+    """Second minus first."""
+
+    second_revision: int
+    only_in_first: int
+    only_in_second: int
+    map: Difference
+    map50: Difference
+    precision: Difference
+    recall: Difference
+    f1: Difference
+    per_class: Rows[ClassDifferences]
+    latency: Rows[StageDifferences]
+    regressions: list[Regression]
+    resamples: int
+    seed: int
+    confidence: float
+
+    def __str__(self) -> str:
+        answer = self.to_dict()
+        names = {
+            "map": "mAP",
+            "map50": "mAP50",
+            "precision": "precision",
+            "recall": "recall",
+            "f1": "F1",
+        }
+        overall = [{"": title, **answer[name]} for name, title in names.items()]
+        note = (
+            f"low and high: {self.confidence:.0%} paired interval from {self.resamples:,} resamples"
+        )
+        if self.only_in_first or self.only_in_second:
+            note += f"\nNot compared: {self.only_in_first:,} images only in the first, {self.only_in_second:,} only in the second"
+        regressions = rows_table(answer["regressions"][:10])
+        return page(
+            answer,
+            f"{rows_table(overall)}\n{note}",
+            rows_table(
+                answer["per_class"].values(),
+                **{"class": "name"},
+                first_AP="ap.first",
+                second_AP="ap.second",
+                AP_change="ap.difference",
+                precision_change="precision.difference",
+                recall_change="recall.difference",
+            ),
+            rows_table(
+                answer["latency"].values(),
+                stage="name",
+                first_ms="mean.first",
+                second_ms="mean.second",
+                mean_change="mean.difference",
+                p95_change="p95.difference",
+            ),
+            regressions and f"Images that regressed most\n{regressions}",
+        )

@@ -1,0 +1,160 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class BoxFormat(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    BOX_FORMAT_UNSPECIFIED: _ClassVar[BoxFormat]
+    BOX_FORMAT_XYXY: _ClassVar[BoxFormat]
+    BOX_FORMAT_XYWH: _ClassVar[BoxFormat]
+    BOX_FORMAT_CXCYWH: _ClassVar[BoxFormat]
+
+class OnDuplicate(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ON_DUPLICATE_UNSPECIFIED: _ClassVar[OnDuplicate]
+    ON_DUPLICATE_REFUSE: _ClassVar[OnDuplicate]
+    ON_DUPLICATE_KEEP_FIRST: _ClassVar[OnDuplicate]
+    ON_DUPLICATE_REPLACE: _ClassVar[OnDuplicate]
+
+class Task(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    TASK_UNSPECIFIED: _ClassVar[Task]
+    TASK_DETECTION: _ClassVar[Task]
+    TASK_CLASSIFICATION: _ClassVar[Task]
+BOX_FORMAT_UNSPECIFIED: BoxFormat
+BOX_FORMAT_XYXY: BoxFormat
+BOX_FORMAT_XYWH: BoxFormat
+BOX_FORMAT_CXCYWH: BoxFormat
+ON_DUPLICATE_UNSPECIFIED: OnDuplicate
+ON_DUPLICATE_REFUSE: OnDuplicate
+ON_DUPLICATE_KEEP_FIRST: OnDuplicate
+ON_DUPLICATE_REPLACE: OnDuplicate
+TASK_UNSPECIFIED: Task
+TASK_DETECTION: Task
+TASK_CLASSIFICATION: Task
+
+class ClassName(_message.Message):
+    __slots__ = ("label", "name")
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    label: int
+    name: str
+    def __init__(self, label: _Optional[int] = ..., name: _Optional[str] = ...) -> None: ...
+
+class SessionSettings(_message.Message):
+    __slots__ = ("box_format", "normalized", "classes", "on_duplicate", "protocol", "task")
+    BOX_FORMAT_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZED_FIELD_NUMBER: _ClassVar[int]
+    CLASSES_FIELD_NUMBER: _ClassVar[int]
+    ON_DUPLICATE_FIELD_NUMBER: _ClassVar[int]
+    PROTOCOL_FIELD_NUMBER: _ClassVar[int]
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    box_format: BoxFormat
+    normalized: bool
+    classes: _containers.RepeatedCompositeFieldContainer[ClassName]
+    on_duplicate: OnDuplicate
+    protocol: str
+    task: Task
+    def __init__(self, box_format: _Optional[_Union[BoxFormat, str]] = ..., normalized: bool = ..., classes: _Optional[_Iterable[_Union[ClassName, _Mapping]]] = ..., on_duplicate: _Optional[_Union[OnDuplicate, str]] = ..., protocol: _Optional[str] = ..., task: _Optional[_Union[Task, str]] = ...) -> None: ...
+
+class ImageCounts(_message.Message):
+    __slots__ = ("scored", "waiting_for_detections", "waiting_for_truth")
+    SCORED_FIELD_NUMBER: _ClassVar[int]
+    WAITING_FOR_DETECTIONS_FIELD_NUMBER: _ClassVar[int]
+    WAITING_FOR_TRUTH_FIELD_NUMBER: _ClassVar[int]
+    scored: int
+    waiting_for_detections: int
+    waiting_for_truth: int
+    def __init__(self, scored: _Optional[int] = ..., waiting_for_detections: _Optional[int] = ..., waiting_for_truth: _Optional[int] = ...) -> None: ...
+
+class Session(_message.Message):
+    __slots__ = ("name", "uid", "settings", "revision", "finished", "created", "updated", "images")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    UID_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    FINISHED_FIELD_NUMBER: _ClassVar[int]
+    CREATED_FIELD_NUMBER: _ClassVar[int]
+    UPDATED_FIELD_NUMBER: _ClassVar[int]
+    IMAGES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    uid: str
+    settings: SessionSettings
+    revision: int
+    finished: bool
+    created: float
+    updated: float
+    images: ImageCounts
+    def __init__(self, name: _Optional[str] = ..., uid: _Optional[str] = ..., settings: _Optional[_Union[SessionSettings, _Mapping]] = ..., revision: _Optional[int] = ..., finished: bool = ..., created: _Optional[float] = ..., updated: _Optional[float] = ..., images: _Optional[_Union[ImageCounts, _Mapping]] = ...) -> None: ...
+
+class OpenSessionRequest(_message.Message):
+    __slots__ = ("session", "settings", "truth_from")
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    TRUTH_FROM_FIELD_NUMBER: _ClassVar[int]
+    session: str
+    settings: SessionSettings
+    truth_from: str
+    def __init__(self, session: _Optional[str] = ..., settings: _Optional[_Union[SessionSettings, _Mapping]] = ..., truth_from: _Optional[str] = ...) -> None: ...
+
+class OpenSessionResponse(_message.Message):
+    __slots__ = ("session", "created")
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    CREATED_FIELD_NUMBER: _ClassVar[int]
+    session: Session
+    created: bool
+    def __init__(self, session: _Optional[_Union[Session, _Mapping]] = ..., created: bool = ...) -> None: ...
+
+class GetSessionRequest(_message.Message):
+    __slots__ = ("session",)
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    session: str
+    def __init__(self, session: _Optional[str] = ...) -> None: ...
+
+class GetSessionResponse(_message.Message):
+    __slots__ = ("session",)
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    session: Session
+    def __init__(self, session: _Optional[_Union[Session, _Mapping]] = ...) -> None: ...
+
+class ListSessionsRequest(_message.Message):
+    __slots__ = ("page_size", "page_token")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListSessionsResponse(_message.Message):
+    __slots__ = ("sessions", "next_page_token")
+    SESSIONS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    sessions: _containers.RepeatedCompositeFieldContainer[Session]
+    next_page_token: str
+    def __init__(self, sessions: _Optional[_Iterable[_Union[Session, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class FinishSessionRequest(_message.Message):
+    __slots__ = ("session",)
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    session: str
+    def __init__(self, session: _Optional[str] = ...) -> None: ...
+
+class FinishSessionResponse(_message.Message):
+    __slots__ = ("session",)
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    session: Session
+    def __init__(self, session: _Optional[_Union[Session, _Mapping]] = ...) -> None: ...
+
+class DeleteSessionRequest(_message.Message):
+    __slots__ = ("session",)
+    SESSION_FIELD_NUMBER: _ClassVar[int]
+    session: str
+    def __init__(self, session: _Optional[str] = ...) -> None: ...
+
+class DeleteSessionResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

@@ -1,0 +1,120 @@
+"""Between protobuf messages and the core, whose options and answers use the same field names."""
+
+from typing import Any
+
+import numpy as np
+from google.protobuf.message import Message
+
+import boxscore
+from boxscore import results, wire
+from boxscore.v1 import images_pb2, sessions_pb2
+from boxscore_core import Evaluator, Record
+from boxscore_core.admission import Admission
+from boxscore_core.batch import Batch, make_batch
+from boxscore_core.kernels.layout import CROWD, DIFFICULT
+from boxscore_core.record import CocoStats, Keyed
+
+from .storage.log import SessionRow
+
+_ADDRESSING = {"session", "second_session", "session_uid", "interval_seconds"}
+_DESCRIBED_REFUSALS = 500  # so that an acknowledgement fits a default client
+
+
+def query_options(request: Message) -> dict[str, Any]:
+    """A request's set fields, and those of its query, as the core's keyword arguments."""
+    options: dict[str, Any] = {}
+    for field, value in request.ListFields():
+        if field.name == "query":
+            options |= query_options(value)
+        elif field.name not in _ADDRESSING:
+            scalar = isinstance(value, (str, int, float))
+            options[field.name] = (
+                value if scalar else dict(value) if field.message_type else value[:]
+            )
+    return options
+
+
+def response_fields(answer: Record) -> dict[str, Any]:
+    fields = dict(answer)
+    for name, value in answer.items():
+        if isinstance(value, Keyed):
+            fields[name] = list(value.values())
+        elif isinstance(value, CocoStats):
+            fields[name] = value._asdict()
+    return fields
+
+
+def new_evaluator(settings: sessions_pb2.SessionSettings) -> Evaluator:
+    fields = results.SessionSettings(settings).fields()
+    if len(fields["classes"]) < len(settings.classes):
+        raise boxscore.InvalidArgument("classes: a label is declared twice")
+    return Evaluator(**fields)
+
+
+def core_batch(batch: boxscore.Batch, evaluator: Evaluator) -> Batch:
+    sides: Any = batch.detections, batch.ground_truth  # the SDK's types have the core's fields
+    return make_batch(
+        batch.image_ids,
+        *sides,
+        has_boxes=evaluator.config.has_boxes,
+        sizes=batch.sizes,
+        timestamps=batch.timestamps,
+        timings=batch.timings,
+        tags=batch.tags,
+    )
+
+
+def batch_bytes(batch: Batch) -> bytes:
+    """An exported batch, as a serialised Batch message."""
+    found, truth = batch.sides
+    sent = boxscore.Batch(
+        batch.image_ids, None, None, batch.sizes, batch.timestamps, batch.timings, batch.tags
+    )
+    if found is not None:
+        sent.detections = boxscore.Detections(
+            found.boxes, found.values, found.labels, counts=found.counts
+        )
+    if truth is not None:
+        crowd, difficult = (truth.flags & flag != 0 for flag in (CROWD, DIFFICULT))
+        sent.ground_truth = boxscore.GroundTruth(
+            truth.boxes,
+            truth.labels,
+            crowd=crowd if crowd.any() else None,
+            difficult=difficult if difficult.any() else None,
+            area=truth.values if (truth.values != wire.ABSENT).any() else None,
+            counts=truth.counts,
+        )
+    return b"".join(wire.encode(sent))
+
+
+def acknowledgement(
+    request_id: str, revision: int, admission: Admission
+) -> images_pb2.Acknowledgement:
+    stored = np.count_nonzero(admission.accepted.any(0))
+    unchanged = admission.accepted.shape[1] - stored - len(admission.refusals)
+    ack = images_pb2.Acknowledgement(
+        request_id=request_id, revision=revision, stored=int(stored), unchanged=int(unchanged)
+    )
+    for n, (position, image_id, reason, message) in enumerate(admission.refusals):
+        refusal = ack.refusals.add(position=position, reason=f"REFUSAL_REASON_{reason.upper()}")
+        if n < _DESCRIBED_REFUSALS:
+            refusal.image_id, refusal.message = image_id, message
+    return ack
+
+
+def session_message(row: SessionRow, classes: bytes = b"") -> sessions_pb2.Session:
+    scored = row.labelled if row.finished else row.complete
+    return sessions_pb2.Session(
+        name=row.name,
+        uid=row.uid,
+        settings=sessions_pb2.SessionSettings.FromString(row.settings + classes),
+        revision=row.revision,
+        finished=bool(row.finished),
+        created=row.created,
+        updated=row.updated,
+        images=sessions_pb2.ImageCounts(
+            scored=scored,
+            waiting_for_detections=row.labelled - scored,
+            waiting_for_truth=row.detected - row.complete,
+        ),
+    )

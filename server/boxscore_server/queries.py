@@ -1,0 +1,90 @@
+"""Answer queries on worker threads."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+from boxscore_core import Evaluator, Record
+from boxscore_core.batch import Batch
+
+from .loaded import Loaded
+from .messages import query_options
+from .sessions import Sessions
+
+T = TypeVar("T")
+
+# Each RPC that asks a session something, and the method of the core that answers it.
+QUERIES = {
+    "GetMetrics": "metrics",
+    "GetThresholds": "thresholds",
+    "GetCurves": "curves",
+    "GetConfusion": "confusion",
+    "GetLocalization": "localization",
+    "GetCounting": "counting",
+    "GetPresence": "presence",
+    "GetClassification": "classification",
+    "GetLatency": "latency",
+    "GetGroups": "group_by",
+    "GetTrend": "trend",
+    "GetTags": "tags",
+    "GetErrors": "errors",
+    "ListWorstImages": "worst_images",
+    "GetImage": "image",
+    "ListLabelErrors": "label_errors",
+    "GetCalibration": "calibration",
+    "GetUncertainty": "uncertainty",
+    "CompareSessions": "compare",
+}
+_LONG = {"GetUncertainty", "CompareSessions"}
+
+
+class Queries:
+    def __init__(self, sessions: Sessions, loaded: Loaded) -> None:
+        self._sessions, self._loaded = sessions, loaded
+        self._pool = ThreadPoolExecutor(32, "boxscore-query")
+        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._long_turns = asyncio.Semaphore(2)
+
+    async def in_thread(self, work: Callable[..., T], *args: Any) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._pool, work, *args)
+
+    def _turn(self, session: str) -> asyncio.Semaphore:
+        """A session answers one query at a time, so the rest wait here and not on threads."""
+        return self._turns.setdefault(session, asyncio.Semaphore(2))
+
+    async def ask(self, method: str, request: Any, finish: Callable[[Record], T]) -> T:
+        cancelled = threading.Event()
+
+        def answer() -> T:
+            rows = [self._sessions.find(request.session, getattr(request, "session_uid", ""))]
+            if method == "CompareSessions":
+                rows.append(self._sessions.find(request.second_session, field="second_session"))
+            with ExitStack() as stack:
+                evaluators = [
+                    stack.enter_context(self._loaded.using(row)).evaluator for row in rows
+                ]
+                query = getattr(Evaluator, QUERIES[method])
+                return finish(
+                    query(*evaluators, cancelled=cancelled.is_set, **query_options(request))
+                )
+
+        try:
+            async with self._long_turns if method in _LONG else self._turn(request.session):
+                return await self.in_thread(answer)
+        finally:
+            cancelled.set()
+
+    async def export(self, name: str) -> list[Batch]:
+        def snapshot() -> list[Batch]:
+            with self._loaded.using(self._sessions.find(name)) as session:
+                return session.evaluator.export()
+
+        async with self._turn(name):
+            return await self.in_thread(snapshot)
+
+    def stop(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,91 @@
+"""The server's own figures, for Prometheus. No label takes unbounded values."""
+
+from collections.abc import Iterator
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from boxscore.v1 import images_pb2
+from boxscore_core import InvalidInput, WrongState
+
+from .loaded import Loaded
+
+REPORTED_SESSIONS = 50  # the most recently used
+_HEADLINES = ("map", "map50", "precision", "recall", "f1")
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
+
+
+class _LoadedSessions(Collector):
+    def __init__(self, loaded: Loaded) -> None:
+        self._loaded = loaded
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        sessions = self._loaded.all()
+        held = sum(session.evaluator.nbytes for session in sessions)
+        yield GaugeMetricFamily("boxscore_loaded_sessions", "Sessions in memory", len(sessions))
+        yield GaugeMetricFamily("boxscore_session_memory_bytes", "Memory that they hold", held)
+        yield GaugeMetricFamily("boxscore_memory_budget_bytes", "Their budget", self._loaded.budget)
+
+        images = GaugeMetricFamily("boxscore_session_images", "Images", labels=["session", "state"])
+        headlines = {
+            name: GaugeMetricFamily(
+                f"boxscore_session_{name}",
+                f"{name} under the session's protocol",
+                labels=["session"],
+            )
+            for name in _HEADLINES
+        }
+        # By name: a deleted session may linger beside its successor, and labels must not repeat.
+        for name, session in {s.name: s for s in sessions[-REPORTED_SESSIONS:]}.items():
+            try:
+                answer = session.evaluator.metrics(omit_per_class=True)
+            except (InvalidInput, WrongState):  # it has no AP, but its images still count
+                answer = session.evaluator.tags()
+            for state, count in answer.images.items():
+                images.add_metric([name, state], count)
+            for figure, gauge in headlines.items():
+                if answer.get(figure) is not None:
+                    gauge.add_metric([name], answer[figure])
+        yield images
+        yield from headlines.values()
+
+
+class Telemetry:
+    def __init__(self, loaded: Loaded) -> None:
+        registry = self.registry = CollectorRegistry()
+        registry.register(_LoadedSessions(loaded))
+        ProcessCollector("boxscore", registry=registry)
+        self._images = Counter("boxscore_images", "Images received", ["outcome"], registry=registry)
+        self._refusals = Counter(
+            "boxscore_refusals", "Images refused", ["reason"], registry=registry
+        )
+        self._boxes = Counter("boxscore_boxes", "Boxes received", ["side"], registry=registry)
+        self._bytes = Counter(
+            "boxscore_ingest_bytes", "Bytes of batches received", registry=registry
+        )
+        self._calls = Counter("boxscore_rpcs", "Calls ended", ["method", "code"], registry=registry)
+        self._seconds = Histogram(
+            "boxscore_rpc_seconds",
+            "Time to answer a unary call",
+            ["method"],
+            buckets=_SECONDS,
+            registry=registry,
+        )
+
+    def count_batch(
+        self, batch: images_pb2.Batch, ack: images_pb2.Acknowledgement, nbytes: int
+    ) -> None:
+        self._images.labels("stored").inc(ack.stored)
+        self._images.labels("unchanged").inc(ack.unchanged)
+        self._boxes.labels("detections").inc(len(batch.detections.labels))
+        self._boxes.labels("ground_truth").inc(len(batch.ground_truth.labels))
+        self._bytes.inc(nbytes)
+        for refusal in ack.refusals:
+            reason = images_pb2.RefusalReason.Name(refusal.reason).rpartition("_")[2].lower()
+            self._refusals.labels(reason).inc()
+
+    def count_call(self, method: str, code: str, seconds: float | None) -> None:
+        self._calls.labels(method, code).inc()
+        if seconds is not None:
+            self._seconds.labels(method).observe(seconds)

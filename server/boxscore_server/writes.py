@@ -1,0 +1,135 @@
+"""Queue batches by session, so that all those waiting share one commit."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncGenerator, AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+
+from boxscore import Unavailable
+from boxscore.v1.images_pb2 import Acknowledgement, SubmitRequest
+
+from .commit import Committer, Submission
+from .telemetry import Telemetry
+
+_QUEUED_BYTES = 512 << 20  # over all sessions
+_READ_AHEAD_BYTES = 4 << 20  # a stream
+_BYTES_PER_REQUEST = 8 << 10  # besides its own, so that tiny ones are bounded too
+
+
+class Writes:
+    def __init__(self, committer: Committer, telemetry: Telemetry) -> None:
+        self._committer, self._telemetry = committer, telemetry
+        # Apart from the queries' threads, so that no query holds up another session's writes.
+        self._pool = ThreadPoolExecutor(16, "boxscore-write")
+        self._queues: dict[str, list[tuple[list[Submission], asyncio.Event]]] = {}
+        self._drains: set[asyncio.Task[None]] = set()
+        self._queued = 0
+        self._stopping = False
+        self._streams: set[asyncio.Task[None]] = set()
+
+    async def submit(self, raw: bytes) -> Acknowledgement:
+        submission = Submission(raw, SubmitRequest.FromString(raw))
+        await self._settle([submission])
+        return _outcome(submission)
+
+    async def stream(self, requests: AsyncIterator[bytes]) -> AsyncGenerator[Acknowledgement, None]:
+        """Read ahead while a commit is under way, and acknowledge in order."""
+        inbox: deque[bytes] = deque()
+        arrived, taken = asyncio.Event(), asyncio.Event()
+
+        async def read() -> None:
+            held = 0
+            async for raw in requests:
+                held = held * bool(inbox) + len(raw) + _BYTES_PER_REQUEST
+                inbox.append(raw)
+                arrived.set()
+                if held >= _READ_AHEAD_BYTES:
+                    taken.clear()
+                    await taken.wait()
+
+        reader = asyncio.create_task(read())
+        reader.add_done_callback(lambda _: arrived.set())
+        self._streams.add(reader)
+        try:
+            while inbox or not reader.done():
+                if not inbox:
+                    arrived.clear()
+                    await arrived.wait()
+                    continue
+                chain, malformed = _chain(inbox)
+                taken.set()
+                for _, part in groupby(chain, lambda submission: submission.request.session):
+                    submissions = list(part)
+                    await self._settle(submissions)
+                    for submission in submissions:
+                        yield _outcome(submission)
+                if malformed is not None:
+                    raise malformed
+            if reader.cancelled():
+                raise Unavailable("the server is stopping")
+            reader.result()
+        finally:
+            self._streams.discard(reader)
+            reader.cancel()
+
+    async def _settle(self, submissions: list[Submission]) -> None:
+        if self._stopping:
+            raise Unavailable("the server is stopping")
+        if self._queued > _QUEUED_BYTES:
+            raise Unavailable("the server has too many writes waiting; send this again shortly")
+        self._queued += sum(len(submission.raw) for submission in submissions)
+        name, done = submissions[0].request.session, asyncio.Event()
+        if name not in self._queues:
+            self._queues[name] = []
+            # A task of its own: a caller that goes away cannot interrupt a commit.
+            drain = asyncio.create_task(self._drain(name))
+            self._drains.add(drain)
+            drain.add_done_callback(self._drains.discard)
+        self._queues[name].append((submissions, done))
+        await done.wait()
+
+    async def _drain(self, name: str) -> None:
+        loop = asyncio.get_running_loop()
+        while waiting := self._queues[name]:
+            self._queues[name] = []
+            submissions = [submission for chain, _ in waiting for submission in chain]
+            await loop.run_in_executor(self._pool, self._committer.commit, name, submissions)
+            for submission in submissions:
+                self._queued -= len(submission.raw)
+                if submission.ack is not None and not submission.is_resend:
+                    self._telemetry.count_batch(
+                        submission.request.batch, submission.ack, len(submission.raw)
+                    )
+            for _, done in waiting:
+                done.set()
+        del self._queues[name]
+
+    async def stop(self) -> None:
+        """End the streams, and finish the commits under way."""
+        self._stopping = True
+        for reader in self._streams:
+            reader.cancel()
+        await asyncio.gather(*self._drains)
+        self._pool.shutdown()
+
+
+def _chain(inbox: deque[bytes]) -> tuple[list[Submission], Exception | None]:
+    """Empty the inbox, up to a request that cannot be parsed."""
+    chain: list[Submission] = []
+    while inbox:
+        raw = inbox.popleft()
+        try:
+            # SubmitStreamRequest has the same fields.
+            chain.append(
+                Submission(raw, SubmitRequest.FromString(raw), chain[-1] if chain else None)
+            )
+        except Exception as error:
+            return chain, error
+    return chain, None
+
+
+def _outcome(submission: Submission) -> Acknowledgement:
+    if submission.ack is None:
+        raise submission.error or RuntimeError("a batch was left unsettled")
+    return submission.ack
