@@ -1,0 +1,130 @@
+"""`boxscore push`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from .. import files, remote
+from ..failures import Failure
+from ..flags import Bundle, Flags, command, flag, json_flag, read_flags, server_flags, values
+from ..flags.shared import PROTOCOLS
+from ..terminal import counted, emit, note
+from .sessions import sessions_table
+
+if TYPE_CHECKING:
+    import boxscore
+    from boxscore.formats import Dataset
+
+_settings = Bundle(
+    "settings",
+    "For a new session",
+    flag("--truth-from", str, "SESSION", "Start with that session's ground truth and settings."),
+    flag("--protocol", PROTOCOLS, "NAME", "For queries that name none. Default: coco."),
+    flag(
+        "--on-duplicate",
+        click.Choice(["refuse", "keep_first", "replace"]),
+        "RULE",
+        "For an image sent again, changed: refuse (the default), keep_first or replace.",
+    ),
+)
+
+
+@command("push", _settings, server_flags, read_flags)
+@click.argument("name", metavar="SESSION")
+@click.option("--truth", metavar="PATH", help="A file or folder of ground truth.")
+@click.option("--detections", metavar="PATH", help="A file or folder of detections.")
+@click.option(
+    "--tag",
+    "tags",
+    type=values.tag,
+    metavar="TAG=VALUE",
+    multiple=True,
+    callback=values.tags_by_name,
+    help="Tag every image. Repeatable.",
+)
+@click.option("--finish", is_flag=True, help="Then seal it: images with no detections count.")
+@json_flag
+def push(
+    name: str,
+    truth: str | None,
+    detections: str | None,
+    tags: dict[str, str] | None,
+    finish: bool,
+    as_json: bool,
+    settings: Flags,
+    server: Flags,
+    reading: Flags,
+) -> None:
+    """Send files to a session, creating it if need be.
+
+    Ground truth and detections may come together, or apart in either order.
+    """
+    from ..upload import upload
+
+    has_files = truth is not None or detections is not None
+    if not has_files and "truth_from" not in settings:
+        raise click.UsageError("give --truth, --detections or both")
+    client, sent, refusals = remote.connect(server), 0, []
+    if has_files:
+        session, data = _open(client, name, settings, truth, detections, reading)
+        sent, refusals = len(data.image_ids), upload(session, data, tags)
+    else:
+        session = client.session(name, **settings)
+
+    # A session with refused images stays open for their corrections.
+    info = session.finish() if finish and not refusals else session.info()
+    emit(
+        {"sent": sent, "refused": [r._asdict() for r in refusals], "session": info.to_dict()},
+        f"Sent {counted(sent, 'image')}\n\n{sessions_table([info])}",
+        as_json,
+    )
+    if refusals:
+        raise Failure(f"{len(refusals):,} of {sent:,} were not stored; {refusals[0].message}")
+    _explain_waiting(info.images, pushed_detections=detections is not None)
+
+
+def _open(
+    client: boxscore.Client,
+    name: str,
+    settings: Flags,
+    truth: str | None,
+    detections: str | None,
+    reading: Flags,
+) -> tuple[boxscore.Session, Dataset]:
+    """The session, and the files in its terms. Unreadable files create no session."""
+    from ..upload import match_units, named_classes
+
+    existing = remote.find_session(client, name)
+    if existing and existing.info().finished:
+        raise Failure(f"the session {name!r} is finished and takes no more images")
+    source = settings.get("truth_from")
+    if (model := existing or (remote.join(client, source) if source else None)) is None:
+        data = files.read(truth, detections, reading)
+        declared: Flags = {"box_format": data.box_format, "normalized": data.normalized}
+        return client.session(name, classes=named_classes(data), **declared, **settings), data
+
+    fit = model.settings
+    if fit.box_format is None:
+        raise Failure(f"{model.name!r} is a classification session, and files hold boxes")
+    data = files.read(truth, detections, reading, classes=fit.classes, box_format=fit.box_format)
+    match_units(data, fit.normalized)
+    if not fit.classes and (named := named_classes(data)):
+        numbers = ", ".join(f"{text!r} as {label}" for label, text in list(named.items())[:3])
+        more = ", ..." if len(named) > 3 else ""
+        note(f"the session names no classes, so these go by number: {numbers}{more}")
+    return client.session(name, **settings), data
+
+
+def _explain_waiting(images: boxscore.results.ImageCounts, pushed_detections: bool) -> None:
+    if images.waiting_for_detections and images.waiting_for_truth:
+        note(
+            "some images have only detections and others only truth; if they are the same "
+            "images, their ids differ: see --image-key"
+        )
+    elif images.waiting_for_detections and (pushed_detections or images.scored):
+        note(
+            f"no detections yet for {counted(images.waiting_for_detections, 'image')}; if the "
+            "model found nothing there, `boxscore sessions finish` counts them as all missed"
+        )

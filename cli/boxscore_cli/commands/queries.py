@@ -1,0 +1,138 @@
+"""A command for each of the SDK's other queries."""
+
+from typing import Any
+
+import click
+
+from .. import remote
+from ..flags import (
+    Bundle,
+    Flags,
+    bootstrap_flags,
+    command,
+    flag,
+    json_flag,
+    query_flags,
+    read_flags,
+    server_flags,
+    values,
+)
+from ..sources import SessionSource, Source, open_source
+from ..terminal import note, progress, show
+
+
+def _answer(source: Source, name: str, as_json: bool, *subject: str, **options: Any) -> None:
+    with progress("Working"):
+        result = source.ask(name.replace("-", "_"), *subject, **options)
+    show(result, as_json)
+    if not as_json and (token := getattr(result, "next_page_token", "")):
+        note(f"for the next page, add --page-token {token}")
+
+
+def _of_either(
+    name: str, summary: str, *options: click.Option, subject: str | None = None
+) -> click.Command:
+    """A query of a session or of files. `subject` names an argument that follows them."""
+    bundles = Bundle("own", "Options", *options), query_flags, server_flags, read_flags
+
+    def ask(
+        words: tuple[str, ...],
+        as_json: bool,
+        own: Flags,
+        query: Flags,
+        server: Flags,
+        reading: Flags,
+        **subjects: str,
+    ) -> None:
+        source = open_source(words, reading, server)
+        _answer(source, name, as_json, *subjects.values(), **own, **query)
+
+    arguments = [click.Argument(["words"], nargs=-1, metavar="(SESSION | TRUTH DETECTIONS)")]
+    arguments += [click.Argument([subject])] if subject else []
+    return command(name, *bundles, help=summary, params=arguments)(json_flag(ask))
+
+
+def _of_session(name: str, summary: str, *options: click.Option) -> click.Command:
+    """A query of what files do not hold: times, tags, or labels without boxes."""
+
+    @command(name, Bundle("own", "Options", *options), query_flags, server_flags, help=summary)
+    @click.argument("session")
+    @json_flag
+    def ask(session: str, as_json: bool, own: Flags, query: Flags, server: Flags) -> None:
+        source = SessionSource(remote.join(remote.connect(server), session))
+        _answer(source, name, as_json, **own, **query)
+
+    return ask
+
+
+_paging = (
+    flag("--page-size", int, "N", "Rows a page. Default: 20."),
+    flag("--page-token", str, "TOKEN", "From the page before."),
+)
+_curves = (
+    click.Option(
+        ["--class", "classes"], metavar="NAME", multiple=True, help="Only this one. Repeatable."
+    ),
+    flag("--points", int, "N", "The most points a curve. Default: 200."),
+)
+
+COMMANDS = [
+    _of_either(
+        "errors",
+        "Errors by kind, with the AP that fixing each would regain.",
+        flag("--background-iou", float, "T", "Less overlap is background. Default: 0.1."),
+    ),
+    _of_either(
+        "worst-images",
+        "The images with the most errors.",
+        flag("--by", click.Choice(["errors", "misses", "false_alarms"]), None, "What to count."),
+        *_paging,
+    ),
+    _of_either("image", "One image's boxes, with their verdicts.", subject="image_id"),
+    _of_either(
+        "label-errors",
+        "Confident detections that the labels contradict.",
+        flag("--min-score", float, "S", "What counts as confident. Default: 0.8."),
+        *_paging,
+    ),
+    _of_either(
+        "thresholds",
+        "The score thresholds to deploy.",
+        flag("--min-precision", float, "P", "Also find the best recall at this precision."),
+        flag("--min-recall", float, "R", "Also find the best precision at this recall."),
+    ),
+    _of_either("confusion", "Which classes are taken for which."),
+    _of_either("curves", "Areas under the PR and ROC curves; with --json, the points.", *_curves),
+    _of_either(
+        "calibration",
+        "Whether scores are honest probabilities.",
+        flag("--bins", int, "N", "Default: 10."),
+    ),
+    _of_either("uncertainty", "How far mAP could move on other such images.", *bootstrap_flags),
+    _of_either("localization", "How tightly the true positives fit."),
+    _of_either("counting", "Errors in the number of objects an image."),
+    _of_either(
+        "presence",
+        "Whether each class is in the picture: accuracy and AUC.",
+        *_curves,
+        flag("--include-curves", bool, None, "Put each class's curve in the JSON."),
+    ),
+    _of_session(
+        "classification",
+        "Top-1 and top-k accuracy of a classification session.",
+        flag("--top-k", int, "K", "Default: 5."),
+    ),
+    _of_session(
+        "latency",
+        "A session's milliseconds by stage.",
+        flag("--warmup", int, "N", "Leave out the first N images."),
+    ),
+    _of_session(
+        "trend",
+        "A session's headline figures over consecutive windows.",
+        flag("--window-images", int, "N", "Images a window."),
+        flag("--window-seconds", values.duration, "TIME", "Or its length: 90, 15m, 2h."),
+        flag("--windows", int, "N", "How many of the latest to give. Default: 20."),
+    ),
+    _of_session("tags", "A session's tags, with their commonest values."),
+]

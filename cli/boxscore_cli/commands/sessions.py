@@ -1,0 +1,92 @@
+"""`boxscore sessions`: list, show, finish and delete."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from .. import remote
+from ..failures import Failure
+from ..flags import Flags, command, json_flag, server_flags
+from ..terminal import counted, emit
+
+if TYPE_CHECKING:
+    from boxscore.results import SessionInfo
+
+
+def sessions_table(infos: Sequence[SessionInfo]) -> str:
+    from boxscore.results._text import rows_table
+
+    return rows_table(
+        (info.to_dict() for info in infos),
+        session="name",
+        scored="images.scored",
+        no_detections="images.waiting_for_detections",
+        no_truth="images.waiting_for_truth",
+        finished="finished",
+        updated="updated",
+    )
+
+
+@command("list", server_flags)
+@json_flag
+def list_(as_json: bool, server: Flags) -> None:
+    """List the sessions, with how many images are scored or lack a side."""
+    infos = remote.connect(server).sessions()
+    empty = "There are no sessions yet. `boxscore push` or the SDK creates one."
+    emit([info.to_dict() for info in infos], sessions_table(infos) or empty, as_json)
+
+
+@command("show", server_flags)
+@click.argument("session")
+@json_flag
+def show(session: str, as_json: bool, server: Flags) -> None:
+    """Print a session's settings and classes."""
+    from boxscore.results._text import rows_table, table
+
+    info = remote.join(remote.connect(server), session).info()
+    settings = info.settings.fields()
+    classes = settings.pop("classes")
+    blocks = [sessions_table([info]), rows_table([settings])]
+    blocks += [table(["label", "class"], classes.items())] if classes else []
+    emit(info.to_dict(), "\n\n".join(blocks), as_json)
+
+
+@command("finish", server_flags)
+@click.argument("session")
+@json_flag
+def finish(session: str, as_json: bool, server: Flags) -> None:
+    """Seal a session. Images that never got detections count as all missed."""
+    info = remote.join(remote.connect(server), session).finish()
+    emit(info.to_dict(), sessions_table([info]), as_json)
+
+
+@command("delete", server_flags)
+@click.argument("names", metavar="SESSION...", nargs=-1, required=True)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first. Only a terminal is asked.")
+@json_flag
+def delete(names: tuple[str, ...], yes: bool, as_json: bool, server: Flags) -> None:
+    """Delete sessions and all their data."""
+    client = remote.connect(server)
+    # All are found before any is deleted, so a misspelt name deletes nothing.
+    doomed = {name: remote.join(client, name) for name in names}
+    listed = f"{counted(len(doomed), 'session')}: {', '.join(map(repr, doomed))}"
+    if not yes and sys.stdin.isatty() and not click.confirm(f"Delete {listed}?", err=True):
+        raise Failure("nothing was deleted")
+    for session in doomed.values():
+        session.delete()
+    emit({"deleted": list(doomed)}, f"Deleted {listed}", as_json)
+
+
+class _ListsByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        bare = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
+        return super().parse_args(ctx, ["list", *args] if bare else args)
+
+
+sessions = _ListsByDefault(
+    "sessions", [list_, show, finish, delete], help="List, show, finish or delete sessions."
+)

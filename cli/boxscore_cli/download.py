@@ -1,0 +1,54 @@
+"""A session as a data set."""
+
+import numpy as np
+
+import boxscore
+from boxscore import wire
+from boxscore.formats import Dataset
+
+from .failures import Failure
+from .images import choose
+from .terminal import counted, progress
+
+
+def download(session: boxscore.Session, include_waiting: bool) -> Dataset:
+    """The scored images, or all. The notes say where another tool's numbers will differ."""
+    info, settings = session.info(), session.settings
+    if settings.box_format is None:
+        raise Failure(f"{session.name!r} is a classification session; COCO files hold boxes")
+    batches = []
+    with progress("Downloading", sum(info.images.fields().values())) as advance:
+        for batch in session.export():
+            batches.append(batch)
+            advance(len(batch.image_ids))
+    batch = wire.merge(batches)
+
+    count = len(batch.image_ids)
+    detected, labelled = (
+        np.zeros(count, bool) if side is None else side.counts != wire.ABSENT
+        for side in (batch.detections, batch.ground_truth)
+    )
+    kept = np.flatnonzero((labelled & (detected | info.finished)) | include_waiting)
+    everything = Dataset(
+        batch.image_ids,
+        settings.classes,
+        settings.box_format,
+        settings.normalized,
+        batch.sizes,
+        batch.detections,
+        batch.ground_truth,
+    )
+    data = choose(everything, kept)
+
+    if waiting := count - len(kept):
+        data.notes.append(
+            f"left out {counted(waiting, 'image')} with one side only; see --include-waiting"
+        )
+    if data.normalized and (data.sizes is None or not data.sizes.all()):
+        data.sizes = None
+        data.notes.append("boxes are written as fractions, since not every image has a size")
+    if data.truth and data.truth.area is not None:
+        data.truth.area = np.where(data.truth.area == wire.ABSENT, np.nan, data.truth.area)
+    if data.truth and data.truth.difficult is not None and data.truth.difficult.any():
+        data.notes.append("pycocotools counts difficult objects, as --include-difficult does")
+    return data

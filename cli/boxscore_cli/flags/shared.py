@@ -1,0 +1,68 @@
+"""The bundles. Each option has the name of the SDK's keyword."""
+
+import click
+
+from . import values
+from .bundle import Bundle, flag
+
+PROTOCOLS = click.Choice(["coco", "voc07", "voc12", "yolo", "yolo-legacy"])
+TAGS = {"multiple": True, "callback": values.tags_by_name}
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of text.")
+
+server_flags = Bundle(
+    "server",
+    "Reaching the server",
+    flag("--address", str, "HOST:PORT", "Default: BOXSCORE_ADDRESS, or localhost:50051."),
+    flag("--token", str, "TOKEN", "Default: BOXSCORE_TOKEN."),
+    flag("--tls", bool, None, "Use TLS, trusting the usual authorities. Or BOXSCORE_TLS=1."),
+    flag("--tls-ca", str, "FILE", "Use TLS, trusting this certificate. Or BOXSCORE_TLS_CA."),
+    flag("--timeout", values.duration, "SECONDS", "How long to wait for the server."),
+)
+
+query_flags = Bundle(
+    "query",
+    "What to measure",
+    flag(
+        "--protocol",
+        PROTOCOLS,
+        "NAME",
+        f"{', '.join(PROTOCOLS.choices)}. Default: the session's, or coco.",
+    ),
+    flag("--iou", values.iou_thresholds, "T", "AP's thresholds: 0.5, 0.5,0.75 or 0.5:0.95:0.05."),
+    flag("--operating-iou", float, "T", "The IoU of everything but AP. Default: 0.5."),
+    flag("--score-threshold", float, "S", "Count detections from this score up. AP ignores it."),
+    flag("--max-detections", int, "N", "AP's cap an image and class. Default: 100 for coco."),
+    flag("--include-difficult", bool, None, "Count difficult objects like any other."),
+    flag("--where", values.tag, "TAG=VALUE", "Only images with this tag. Repeatable.", **TAGS),
+    flag("--last", int, "N", "Only the latest N scored images."),
+    flag("--since", values.moment, "TIME", "Only images from 15m (ago) or 2025-06-30T18:00 on."),
+    flag("--until", values.moment, "TIME", "Only images before this time."),
+)
+
+read_flags = Bundle(
+    "reading",
+    "Reading files (needed only where the files do not say)",
+    flag("--truth-format", str, "NAME", "coco, yolo, text, voc, cvat, labelme or csv."),
+    flag("--detections-format", str, "NAME", "The same for the detections."),
+    flag("--truth-box-format", str, "NAME", "xyxy, xywh or cxcywh."),
+    flag("--detections-box-format", str, "NAME", "The same for the detections."),
+    flag("--score-column", str, "PLACE", "In text rows: second or last."),
+    flag("--truth-columns", str, "NAMES", "A table's columns: image,xmin,ymin,xmax,ymax,class."),
+    flag("--detections-columns", str, "NAMES", "The same for the detections."),
+    flag("--names", str, "FILE", "The names file or data.yaml that class numbers index."),
+    flag("--detection-names", str, "FILE", "The same for the detections, where it differs."),
+    flag("--class-offset", int, "N", "The detections' class number minus the truth's."),
+    flag("--image-size", values.image_size, "WxH", "The size of every image: 640x480."),
+    flag("--sizes", str, "PATH", "A CSV of file_name,width,height, or annotations with sizes."),
+    flag("--images", str, "DIR", "The images, read for their sizes."),
+    flag("--image-key", str, "KEY", "What identifies an image: id or name."),
+    flag("--split", str, "NAME", "The split of a data.yaml. Default: val."),
+    flag("--skip-unknown-images", bool, None, "Drop detections on images that the truth lacks."),
+)
+
+bootstrap_flags = (
+    flag("--resamples", int, "N", "How many times to resample the images. Default: 200."),
+    flag("--seed", int, "N", "The same seed and images give the same interval."),
+    flag("--confidence", float, "P", "Of the interval. Default: 0.95."),
+)

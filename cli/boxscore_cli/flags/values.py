@@ -1,0 +1,70 @@
+"""The text of options as values. A ValueError here reaches the user with the option's name."""
+
+import re
+import time
+from collections import Counter
+from datetime import datetime
+
+import click
+
+_SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400}
+_MOST_STEPS = 1_000
+
+
+def iou_thresholds(text: str) -> list[float]:
+    """`0.5`, `0.5,0.75`, or `0.5:0.95` with an optional `:step`."""
+    advice = f"{text!r} is not like 0.5, 0.5,0.75 or 0.5:0.95:0.05 (first:last:step)"
+    try:
+        if ":" not in text:
+            return [float(part) for part in text.split(",")]
+        first, last, step = map(float, (text if text.count(":") > 1 else f"{text}:0.05").split(":"))
+        steps = round((last - first) / step)
+    except (ValueError, ArithmeticError):
+        raise ValueError(advice) from None
+    if not 0 < steps <= _MOST_STEPS or abs(first + steps * step - last) > 1e-9:
+        raise ValueError(advice)
+    # The arithmetic of linspace, so that 0.5:0.95 is COCO's grid to the last bit.
+    return [first + n * ((last - first) / steps) for n in range(steps)] + [last]
+
+
+def duration(text: str) -> float:
+    """Seconds, from `90`, `90s`, `15m`, `2h` or `7d`."""
+    if not (match := re.fullmatch(r"(\d+(?:\.\d+)?)([smhd]?)", text)):
+        raise ValueError(f"{text!r} is not like 90s, 15m, 2h or 7d")
+    return float(match[1]) * _SECONDS[match[2] or "s"]
+
+
+def moment(text: str) -> float:
+    """Seconds since 1970, from those, an ISO 8601 time, or how long ago."""
+    try:
+        if text[-1:] in _SECONDS:
+            return time.time() - duration(text)
+        if re.fullmatch(r"\d{9,11}(\.\d+)?", text):  # shorter, it is a date or lacks its unit
+            return float(text)
+        return datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp()
+    except ValueError:
+        raise ValueError(
+            f"{text!r} is not like 15m (ago), 2025-06-30T18:00 or 1751306400"
+        ) from None
+
+
+def image_size(text: str) -> tuple[float, float]:
+    if not (match := re.fullmatch(r"(\d+)(?:[xX,](\d+))?", text)):
+        raise ValueError(f"{text!r} is not like 640x480")
+    return float(match[1]), float(match[2] or match[1])
+
+
+def tag(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise ValueError(f"{text!r} is not like camera=gate")
+    return name, value
+
+
+def tags_by_name(
+    context: click.Context, option: click.Parameter, tags: tuple[tuple[str, str], ...]
+) -> dict[str, str] | None:
+    for name, uses in Counter(name for name, _ in set(tags)).most_common(1):
+        if uses > 1:
+            raise click.BadParameter(f"an image has one value of {name!r}, not {uses}")
+    return dict(tags) or None
