@@ -1,0 +1,33 @@
+// Calls to the server. The token travels in a header and is kept only for this tab.
+
+const TOKEN_KEY = "boxscore-token";
+
+export const hasToken = () => sessionStorage.getItem(TOKEN_KEY) !== null;
+export const keepToken = (token) => sessionStorage.setItem(TOKEN_KEY, token);
+
+/** Rejects with `{code, message}`; the codes are gRPC's. */
+export async function call(method, fields, signal) {
+  const headers = { "Content-Type": "application/json" };
+  if (hasToken()) headers.Authorization = `Bearer ${sessionStorage.getItem(TOKEN_KEY)}`;
+  let response, body;
+  try {
+    const request = { method: "POST", headers, body: JSON.stringify(fields), signal };
+    response = await fetch(`api/${method}`, request);
+    body = await response.json();
+  } catch {
+    throw { code: "UNAVAILABLE", message: "the server cannot be reached" };
+  }
+  if (!response.ok) throw body;
+  return body;
+}
+
+export async function listSessions(signal) {
+  const sessions = [];
+  let page_token = "";
+  do {
+    const page = await call("ListSessions", { page_size: 1000, page_token }, signal);
+    sessions.push(...page.sessions);
+    page_token = page.next_page_token;
+  } while (page_token);
+  return sessions;
+}
