@@ -67,7 +67,10 @@ def test_no_results_is_no_detections(write):
 
 def test_results_that_name_their_images(write):
     results = [box(stem, score=n, file_name=f"{stem}.jpg") for n, stem in enumerate("bbab")]
-    data = read_detections(write("predictions.json", results))
+    path = write("predictions.json", results)
+    with pytest.raises(FormatError, match=r"from 0 or from 1.*--class-offset"):
+        read_detections(path)
+    data = read_detections(path, ReadOptions(class_offset=0))
     assert (data.image_ids, data.detections.counts.tolist()) == (["b", "a"], [3, 1])
     assert data.detections.scores.tolist() == [0, 1, 3, 2]
 

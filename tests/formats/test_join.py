@@ -119,7 +119,8 @@ def test_sides_read_apart_agree_on_image_ids(write):
         write(f"labels/{stem}.txt", f"0 {YOLO_BOX}")
     results = [box(7, score=1, file_name="007.jpg"), box("b.rf.1", score=1, file_name="b.rf.1.jpg")]
     assert read_truth("labels").image_ids == ["7", "b.rf.1"]
-    assert read_detections(write("predictions.json", results)).image_ids == ["7", "b.rf.1"]
+    alone = read_detections(write("predictions.json", results), ReadOptions(class_offset=1))
+    assert alone.image_ids == ["7", "b.rf.1"]
     by_name = read_truth(write("gt.json", coco([])), ReadOptions(image_key="name"))
     assert by_name.image_ids == ["img1"]
 

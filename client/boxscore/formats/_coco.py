@@ -42,6 +42,8 @@ def _attach_images(side: Annotations, entries: list[dict[str, Any]], path: Path)
         image = Image(image_id(entry["id"], place), str(name) if name else None, size)
         if table.setdefault(str(image.id), image) != image:
             raise FormatError(f"{place}: two different images have the id {image.id!r}")
+    if repeats := len(entries) - len(table):
+        side.notes.append(f"{place} repeats {repeats} of its entries; each image counts once")
     position = {id_: n for n, id_ in enumerate(table)}
     found = [position.get(str(image.id), -1) for image in side.images]
     if -1 in found:

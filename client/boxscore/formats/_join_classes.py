@@ -20,11 +20,15 @@ _COUNTS_FROM_ZERO = ("yolo", "text")
 
 
 class Classes:
-    """The classes so far. A table that the caller gave is closed: nothing is added to it."""
+    """The classes so far. A table that the caller gave is closed: nothing is added to it.
+
+    An empty one stands for a session that knows its classes by number alone.
+    """
 
     def __init__(self, known: Mapping[int, str] | None) -> None:
         self.names = dict(known or {})
         self._closed = bool(known)
+        self._numbers_only = known is not None and not known
 
     def label_first(self, side: Annotations) -> Indices:
         """The label of each box of the truth, or of detections that come alone."""
@@ -75,10 +79,20 @@ class Classes:
             if stated:
                 self.names = read_names(stated)
                 return _per_box(side, self._by_number(side, None, Votes()))
+            if side.format == "ultralytics" and options.class_offset is None and 0 not in numbers:
+                raise FormatError(
+                    f"{side.source.path}: Ultralytics counts classes from 0 or from 1, by version, "
+                    "and there is no truth to compare with; pass --names or --class-offset"
+                )
             side.categories = [Category(n - (options.class_offset or 0)) for n in numbers]
         if _has_ids(side):
             return _per_box(side, [self._add(side, c.id, _name(c)) for c in side.categories])
         names = [_name(category) for category in side.categories]
+        if self._numbers_only and names and not stated:
+            raise FormatError(
+                f"{side.source.path} names its classes ({examples(names)}) and the session only "
+                "numbers them; pass the names that the numbers index with --names"
+            )
         self.names = read_names(stated) if stated else dict(enumerate(sorted(set(names))))
         spellings = Counter(map(_loose, self.names.values()))
         if alike := [name for name in self.names.values() if spellings[_loose(name)] > 1]:
@@ -170,7 +184,8 @@ class Classes:
         if self._closed:
             raise FormatError(
                 f"{side.source.path} has the class {name!r}, which is not among the session's "
-                f"({examples(self.names.values(), 5)})"
+                f"({examples(self.names.values(), 5)}); start a session with both sides at once, "
+                "or with every class listed in --names"
             )
         if label is None:
             label = max(self.names, default=-1) + 1
