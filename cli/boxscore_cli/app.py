@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -61,6 +62,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale lacks
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # or it logs what the error line says anyway
+    gc.set_threshold(50_000)  # importing numba makes many objects and no garbage
     code = run()
     gc.freeze()  # or Python walks all of numba's objects on its way out
     sys.exit(code)

@@ -57,7 +57,6 @@ def metrics(session: str, as_json: bool, output: Flags, query: Flags, server: Fl
         for path, _ in output.get("fail_under", ()):
             if path[0] not in _GROUP_FIGURES:
                 raise click.UsageError(f"--group-by gives no {'.'.join(path)} to fail under")
-    beta_of(output)
     _score(SessionSource(remote.join(remote.connect(server), session)), as_json, output, query)
 
 
@@ -70,34 +69,39 @@ def beta_of(flags: Flags) -> Flags:
 
 def _score(source: Source, as_json: bool, output: Flags, query: Flags) -> None:
     columns: tuple[str, ...]
+    beta = beta_of(output)
     if "group_by" in output:
         result = source.ask("group_by", output["group_by"], **query)
         rows, columns = "groups", ("value", "scored", "waiting", *_GROUP_FIGURES)
     else:
-        result = source.ask("metrics", **beta_of(output), **query)
+        result = source.ask("metrics", **beta, **query)
         rows, columns = "per_class", _CLASS_COLUMNS
-    show(result, as_json)
 
+    # Files come first: neither a failed gate nor a closed pipe should lose them.
+    written = []
     if path := output.get("csv"):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_csv(path, columns, result.to_dict()[rows].values())
-        say(f"wrote {path}")
+        written.append(str(path))
     if folder := output.get("plots"):
-        _write_plots(source, folder, query)
+        written.append(f"{', '.join(_write_plots(source, folder, query))} in {folder}")
     if path := output.get("report"):
         _write_report(source, path, query)
-    # Last, so that a failed build still has the files that say why.
+        written.append(str(path))
+
+    show(result, as_json)
+    for files in written:
+        say(f"wrote {files}")
     if minimums := output.get("fail_under"):
         gates.require_minimums(result.to_dict(), minimums)
 
 
-def _write_plots(source: Source, folder: Path, query: Flags) -> None:
+def _write_plots(source: Source, folder: Path, query: Flags) -> list[str]:
     with progress("Plotting"):
         from ..plots import write_plots
 
         answers = (source.ask(name, **query) for name in ("curves", "thresholds", "confusion"))
-        names = write_plots(folder, *answers)
-    say(f"wrote {', '.join(names)} in {folder}")
+        return write_plots(folder, *answers)
 
 
 def _write_report(source: Source, path: Path, query: Flags) -> None:
@@ -109,4 +113,3 @@ def _write_report(source: Source, path: Path, query: Flags) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with progress("Writing the report"), user_errors():
         write_report(evaluator, path, title=source.title, **query)
-    say(f"wrote {path}")

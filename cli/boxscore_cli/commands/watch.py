@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
+import textwrap
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -15,6 +17,8 @@ from ..terminal import printable, redraw, show
 from .scores import beta_flag, beta_of, group_flag
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
     from boxscore.results import Groups, Metrics
 
 
@@ -39,12 +43,21 @@ def watch(
             for answer in answers:
                 show(answer, as_json)
         elif sys.stdout.isatty():
-            from rich.text import Text
-
-            redraw(Text.assemble((printable(name), "bold"), f": {answer}") for answer in answers)
+            redraw(_frame(name, answer) for answer in answers)
         else:
             for answer in answers:
                 click.echo(log_line(answer))
+
+
+def _frame(name: str, answer: Metrics | Groups) -> Text:
+    from rich.text import Text
+
+    heading, *blocks = str(answer).split("\n\n")
+    if answer.notices:  # they come last, where a long table would push them off the screen
+        width = shutil.get_terminal_size().columns
+        notices = (textwrap.fill(line, width) for line in blocks.pop().splitlines())
+        blocks.insert(0, "\n".join(notices))
+    return Text.assemble((printable(name), "bold"), ": ", "\n\n".join([heading, *blocks]))
 
 
 def log_line(answer: Metrics | Groups) -> str:
@@ -57,4 +70,4 @@ def log_line(answer: Metrics | Groups) -> str:
         figures = {"mAP": answer.map, "mAP50": answer.map50}
         figures |= {"precision": answer.precision, "recall": answer.recall}
     shown = "  ".join(f"{cell(name)} {cell(value)}" for name, value in figures.items())
-    return f"{time.strftime('%H:%M:%S')}  {answer.images.scored:,} scored  {shown}"
+    return f"{time.strftime('%H:%M:%S')}  {answer.images.scored:,} scored  {shown}".rstrip()

@@ -1,6 +1,7 @@
 """PR, F1 and ROC curves: all classes together, over each class."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -28,8 +29,7 @@ class Line(NamedTuple):
 
 def pr_figure(curves: Curves) -> Figure:
     def points(curve: Curve) -> Points:
-        pairs = list(zip(curve.recall, curve.precision, strict=False))
-        return pairs and [(0.0, pairs[0][1]), *pairs]
+        return _steps([0.0, *curve.recall], curve.precision)
 
     axes = titled_axes(_SIZE, "Precision against recall", curves)
     axes.set(xlabel="Recall", ylabel="Precision")
@@ -43,8 +43,7 @@ def f1_figure(curves: Curves, thresholds: Thresholds) -> Figure:
 
     def points(curve: Curve) -> Points:
         # Any threshold between two scores keeps what the higher one keeps.
-        edges = zip(curve.score, [*curve.score[1:], low], curve.f1, strict=False)
-        return [(x, f1) for upper, lower, f1 in edges for x in (upper, lower)]
+        return _steps([*curve.score, low], curve.f1)
 
     def best_of(name: str | int) -> float | None:
         point = thresholds.per_class[name].best_f1
@@ -71,6 +70,11 @@ def roc_figure(curves: Curves) -> Figure:
     if curves.auc is not None:
         axes.plot([0, 1], [0, 1], ":", color=MUTED, linewidth=1)
     return _draw(axes, *lines, "Area under the curve", "Needs both true and false positives")
+
+
+def _steps(edges: list[float], heights: list[float]) -> Points:
+    """Level between each two edges. A slope would show values that no threshold gives."""
+    return [(x, y) for span, y in zip(pairwise(edges), heights, strict=False) for x in span]
 
 
 def _lines(

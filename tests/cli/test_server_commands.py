@@ -1,0 +1,62 @@
+"""`sessions`, `health`, `serve`, and how a command reaches its server."""
+
+import io
+import subprocess
+import sys
+
+import pytest
+
+import boxscore_server
+from benchmarks.processes import free_port
+from tests.support import require_program
+
+
+def test_list_show_and_delete(cli, name):
+    odd = f"[red]{name} $HOME"
+    cli("push", odd, "--truth", "gt.json")
+    assert odd in cli("sessions").out
+    assert odd in [info["name"] for info in cli("sessions", "--json").json]
+    assert "bicycle" in cli("sessions", "show", odd).out
+    assert "no session 'misspelt'" in cli("sessions", "delete", odd, "misspelt").error
+    assert cli("sessions", "delete", odd, "--json").json == {"deleted": [odd]}
+    assert odd not in cli("sessions", "list").out
+
+
+@pytest.mark.parametrize(("reply", "deleted"), [("n\n", False), ("y\n", True)])
+def test_a_terminal_is_asked_before_deleting(cli, pushed, monkeypatch, reply, deleted):
+    keyboard = io.StringIO(reply)
+    keyboard.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdin", keyboard)
+    assert (cli("sessions", "delete", pushed).code == 0) == deleted
+    assert (pushed not in cli("sessions").out) == deleted
+
+
+def test_health(cli):
+    assert cli("health") == (0, "SERVING\n", "")
+    for command in ("health", "sessions"):
+        outcome = cli(command, "--address", f"127.0.0.1:{free_port()}")
+        assert outcome.code == 1 and "unavailable" in outcome.err and outcome.err.count("\n") == 1
+
+
+def test_tls_and_tokens(cli, tmp_path, monkeypatch):
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+    names = "-addext", "subjectAltName=IP:127.0.0.1"
+    openssl = require_program("openssl")
+    subprocess.run([openssl, *request.split(), *names], check=True, capture_output=True)
+    files = {"tls_cert": tmp_path / "cert.pem", "tls_key": tmp_path / "key.pem"}
+    with boxscore_server.embedded(tokens=("secret",), **files) as address:
+        monkeypatch.setenv("BOXSCORE_ADDRESS", address)
+        assert cli("health").code == 1
+        assert cli("health", "--tls-ca", "cert.pem").code == 0
+        monkeypatch.setenv("BOXSCORE_TLS_CA", "cert.pem")
+        assert cli("health", "--json").json == {"status": "SERVING"}
+        assert cli("sessions").code == 1
+        assert cli("sessions", "--token", "secret", "--json").json == []
+        monkeypatch.setenv("BOXSCORE_TOKEN", "secret")
+        assert cli("sessions", "--json").json == []
+
+
+def test_serve_refuses_bad_settings(cli, monkeypatch):
+    assert "not both" in cli("serve", "--data-dir", "x", "--database", "y").error
+    monkeypatch.setenv("BOXSCORE_TLS_CERT", "cert.pem")
+    assert "go together" in cli("serve").error
