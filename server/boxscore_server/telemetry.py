@@ -1,24 +1,51 @@
 """The server's own figures, for Prometheus. No label takes unbounded values."""
 
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from boxscore.v1 import images_pb2
-from boxscore_core import InvalidInput, WrongState
+from boxscore_core import Evaluator, InvalidInput, LimitExceeded, Record, WrongState
 
 from .loaded import Loaded
 
 REPORTED_SESSIONS = 50  # the most recently used
-_HEADLINES = ("map", "map50", "precision", "recall", "f1")
+_HEADLINES = {
+    "map": "mAP under the session's protocol",
+    "map50": "mAP at IoU 0.5",
+    "precision": "Precision of all detections at IoU 0.5",
+    "recall": "Recall of all detections at IoU 0.5",
+    "f1": "F1 of all detections at IoU 0.5",
+    "top1_accuracy": "Top-1 accuracy of a classification session",
+}
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
+
+
+def _headline(evaluator: Evaluator) -> Record:
+    try:
+        if evaluator.config.has_boxes:
+            return evaluator.metrics(omit_per_class=True)
+        answer = evaluator.classification()
+        del answer["per_class"]
+        return answer
+    except (InvalidInput, LimitExceeded, WrongState):  # it has no figures, but its images count
+        return evaluator.tags()
 
 
 class _LoadedSessions(Collector):
     def __init__(self, loaded: Loaded) -> None:
         self._loaded = loaded
+        self._answers: WeakKeyDictionary[Evaluator, Record] = WeakKeyDictionary()
+
+    def _current(self, evaluator: Evaluator) -> Record:
+        """A scrape costs nothing for a session that has not changed since the last one."""
+        answer = self._answers.get(evaluator)
+        if answer is None or answer.revision != evaluator.revision:
+            answer = self._answers[evaluator] = _headline(evaluator)
+        return answer
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         sessions = self._loaded.all()
@@ -29,19 +56,12 @@ class _LoadedSessions(Collector):
 
         images = GaugeMetricFamily("boxscore_session_images", "Images", labels=["session", "state"])
         headlines = {
-            name: GaugeMetricFamily(
-                f"boxscore_session_{name}",
-                f"{name} under the session's protocol",
-                labels=["session"],
-            )
-            for name in _HEADLINES
+            name: GaugeMetricFamily(f"boxscore_session_{name}", meaning, labels=["session"])
+            for name, meaning in _HEADLINES.items()
         }
         # By name: a deleted session may linger beside its successor, and labels must not repeat.
         for name, session in {s.name: s for s in sessions[-REPORTED_SESSIONS:]}.items():
-            try:
-                answer = session.evaluator.metrics(omit_per_class=True)
-            except (InvalidInput, WrongState):  # it has no AP, but its images still count
-                answer = session.evaluator.tags()
+            answer = self._current(session.evaluator)
             for state, count in answer.images.items():
                 images.add_metric([name, state], count)
             for figure, gauge in headlines.items():
@@ -49,6 +69,10 @@ class _LoadedSessions(Collector):
                     gauge.add_metric([name], answer[figure])
         yield images
         yield from headlines.values()
+
+
+def _reason_label(reason: int) -> str:
+    return images_pb2.RefusalReason.Name(reason).rpartition("_")[2].lower()
 
 
 class Telemetry:
@@ -72,6 +96,10 @@ class Telemetry:
             buckets=_SECONDS,
             registry=registry,
         )
+        # At 0 from the start, or `rate` would miss the first of each.
+        for reason in images_pb2.RefusalReason.values()[1:]:
+            self._refusals.labels(_reason_label(reason))
+        self.count_batch(images_pb2.Batch(), images_pb2.Acknowledgement(), 0)
 
     def count_batch(
         self, batch: images_pb2.Batch, ack: images_pb2.Acknowledgement, nbytes: int
@@ -82,8 +110,7 @@ class Telemetry:
         self._boxes.labels("ground_truth").inc(len(batch.ground_truth.labels))
         self._bytes.inc(nbytes)
         for refusal in ack.refusals:
-            reason = images_pb2.RefusalReason.Name(refusal.reason).rpartition("_")[2].lower()
-            self._refusals.labels(reason).inc()
+            self._refusals.labels(_reason_label(refusal.reason)).inc()
 
     def count_call(self, method: str, code: str, seconds: float | None) -> None:
         self._calls.labels(method, code).inc()

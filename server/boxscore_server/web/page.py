@@ -10,6 +10,7 @@ from string import Template
 STATIC = Path(__file__).with_name("static")
 
 # Plotly adds an empty <style> and fills it through the CSSOM, so it needs no 'unsafe-inline'.
+# The browser does block its style sheet for maps, which the page does not draw.
 _EMPTY_STYLE = f"'sha256-{base64.b64encode(hashlib.sha256().digest()).decode()}'"
 
 

@@ -11,6 +11,7 @@ from .answers import Json, answer_json, refusal_json
 
 PAGE_SIZE = 10
 PAGES = 3  # of each list of images
+_DRAWN = ("score", "precision", "recall", "true_positive_rate", "false_positive_rate")
 
 
 class _Recorder:
@@ -46,6 +47,13 @@ class _Recorder:
         return image_ids
 
 
+def _slim_curves(answer: Json) -> None:
+    """At full precision, the curves of many classes would be most of the file."""
+    for row in answer.get("per_class", {}).values():
+        curve = row["curve"]
+        row["curve"] = {name: [round(value, 4) for value in curve[name]] for name in _DRAWN}
+
+
 def record(evaluator: Evaluator, name: str, query: dict[str, Any]) -> Json:
     """The session and the calls that report.js replays. Raises if the query itself is wrong."""
     recorder, config = _Recorder(evaluator, query), evaluator.config
@@ -53,7 +61,8 @@ def record(evaluator: Evaluator, name: str, query: dict[str, Any]) -> Json:
     for method in ("GetConfusion", "GetLatency", "GetCalibration"):
         recorder.ask(method)
     if config.has_boxes:
-        for method in ("GetCurves", "GetTrend", "GetErrors"):
+        _slim_curves(recorder.ask("GetCurves"))
+        for method in ("GetTrend", "GetErrors"):
             recorder.ask(method)
         for tag in recorder.require("GetTags")["tags"]:
             recorder.ask("GetGroups", tag=tag)
@@ -63,7 +72,7 @@ def record(evaluator: Evaluator, name: str, query: dict[str, Any]) -> Json:
         for image_id in sorted(image_ids):
             recorder.ask("GetImage", image_id=image_id)
     else:
-        recorder.ask("GetPresence", include_curves=True)
+        _slim_curves(recorder.ask("GetPresence", include_curves=True))
     session = {
         "name": name,
         "revision": headline["revision"],

@@ -20,7 +20,7 @@ export function plain(text) {
 }
 
 export function axis(title, settings = {}) {
-  return { ...AXIS, title: { text: title, standoff: 8 }, ...settings };
+  return { ...AXIS, title: { text: title, standoff: 8, font: { size: 12 } }, ...settings };
 }
 
 export function line(name, x, y, color, settings = {}) {
@@ -33,12 +33,12 @@ export function diagonal() {
   return line("", [0, 1], [0, 1], null, { line: style, hoverinfo: "skip", showlegend: false });
 }
 
-export function chart(size = "") {
-  const node = element(`div.chart.${size}`);
+export function chart(height) {
+  const node = element("div.chart");
   node.draw = (traces, layout) => {
     const look = {
       width: node.clientWidth,
-      height: node.clientHeight,
+      height,
       margin: { l: 8, r: 12, t: 8, b: 8 },
       font: { family: "system-ui, sans-serif", size: 12, color: "#566173" },
       hoverlabel: { bgcolor: "#fff", bordercolor: "#cfd5de", font: { color: "#1b2431" } },
@@ -49,8 +49,8 @@ export function chart(size = "") {
     Plotly.react(node, traces, { ...look, ...layout }, CONFIG);
   };
   new ResizeObserver(() => {
-    const { clientWidth: width, clientHeight: height, layout } = node;
-    if (layout && width && width !== layout.width) Plotly.relayout(node, { width, height });
+    const { clientWidth: width, layout } = node;
+    if (layout && width && width !== layout.width) Plotly.relayout(node, { width });
   }).observe(node);
   return node;
 }

@@ -18,7 +18,10 @@ export function range({ low, high }, format = share) {
   return low == null ? "n/a" : `${format(low)} to ${format(high)}`;
 }
 
+/** Cut in the middle, since long names often differ only at one end. */
 export function shortened(text, length) {
   const characters = [...text];
-  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
+  if (characters.length <= length) return text;
+  const half = Math.floor((length - 1) / 2);
+  return [...characters.slice(0, half), "…", ...characters.slice(-half)].join("");
 }

@@ -61,52 +61,47 @@ function extent(image) {
   return { x, y, width: width * 1.02 || 1, height: height * 1.02 || 1 };
 }
 
-function drawBox(box, { isLabelled, isSingledOut, fontSize }) {
+/** Objects are named at the bottom and detections at the top, so that a matched pair is legible. */
+function labelOf(box, edges, fontSize) {
+  const text = shortened(box.name, 20) + (box.score == null ? "" : ` ${box.score.toFixed(2)}`);
+  const width = text.length * fontSize * 0.6;
+  const [left, top, , bottom] = box.xyxy;
+  const x = Math.max(edges.x, Math.min(left + fontSize / 4, edges.x + edges.width - width));
+  return { text, width, x, y: box.kind === "object" ? bottom - fontSize / 3 : top + fontSize };
+}
+
+function drawBox(box, label, marks) {
   const [left, top, right, bottom] = box.xyxy;
   const [x, y] = [Math.min(left, right), Math.min(top, bottom)];
-  const size = { width: Math.abs(right - left), height: Math.abs(bottom - top) };
-  const score = box.score == null ? "" : ` ${box.score.toFixed(2)}`;
-  const isObject = box.kind === "object";
-  const inset = fontSize / 4;
-  // Objects are named at the bottom and detections at the top, so that a matched pair is legible.
-  const baseline = isObject ? y + size.height - inset : y + fontSize;
-  const label = shape(
-    "text",
-    { x: x + inset, y: baseline, "font-size": fontSize },
-    shortened(box.name, 20) + score,
-  );
+  // Faint boxes for faint scores, or a hundred guesses would bury the few that matter.
+  const strength = 0.15 + 0.85 * Math.min(Math.max(box.score ?? 1, 0), 1);
   return shape(
     "g",
-    {
-      class: [box.kind, isLabelled && "labelled", isSingledOut && "singled-out"].filter(Boolean).join(" "),
-      color: colorOf(box.verdict),
-      // Faint boxes for faint scores, or a hundred guesses would bury the few that matter.
-      opacity: isObject ? 1 : 0.25 + 0.75 * Math.min(Math.max(box.score, 0), 1),
-    },
-    shape("title", {}, `${box.title}: ${box.name}${score}, ${words(box.verdict)}`),
-    shape("rect", { x, y, ...size }),
-    label,
+    { class: [box.kind, ...marks].join(" "), color: colorOf(box.verdict), "stroke-opacity": strength },
+    shape("title", {}, `${box.title}: ${box.name}, ${words(box.verdict)}`),
+    shape("rect", { x, y, width: Math.abs(right - left), height: Math.abs(bottom - top) }),
+    shape("text", { x: label.x, y: label.y }, label.text),
   );
 }
 
 function drawFrame(image, boxes, singledOut) {
   const edges = extent(image);
-  const fontSize = Math.max(edges.width, edges.height * 1.4) / 52;
-  const labelled = new Set(
-    ["object", "detection"].flatMap((kind) =>
-      boxes.filter((box) => box.kind === kind).slice(0, MOST_LABELS / 2),
-    ),
-  );
-  const drawn = boxes.map((box) =>
-    drawBox(box, {
-      fontSize,
-      isLabelled: labelled.has(box),
-      isSingledOut: box.title === `detection ${singledOut}`,
-    }),
-  );
+  const fontSize = Math.max(edges.width, edges.height * 1.25) / 52;
+  const isSingledOut = (box) => box.title === `detection ${singledOut}`;
+  const collide = (a, b) =>
+    Math.abs(a.y - b.y) < fontSize && a.x < b.x + b.width && b.x < a.x + a.width;
+  const placed = [];
+  const byImportance = [...boxes].sort((a, b) => isSingledOut(b) - isSingledOut(a));
+  const drawn = byImportance.map((box) => {
+    const label = labelOf(box, edges, fontSize);
+    const fits = placed.length < MOST_LABELS && !placed.some((other) => collide(label, other));
+    if (fits) placed.push(label);
+    return drawBox(box, label, [fits ? "labelled" : "", isSingledOut(box) ? "singled-out" : ""]);
+  });
+  const viewBox = Object.values(edges).join(" ");
   return shape(
     "svg",
-    { viewBox: Object.values(edges).join(" "), role: "img", "aria-label": "The image's boxes" },
+    { viewBox, "font-size": fontSize, role: "img", "aria-label": "The image's boxes" },
     shape("rect", { ...edges, class: "blank" }),
     ...drawn.reverse(),
   );
@@ -114,7 +109,7 @@ function drawFrame(image, boxes, singledOut) {
 
 export function frame() {
   const [caption, picture] = [element("h3"), element("div.frame")];
-  const table = new Table(COLUMNS, { pageSize: 6 });
+  const table = new Table(COLUMNS, { pageSize: 5 });
   const legend = element(
     "p.legend",
     element("span", "Objects (dashed):"),
@@ -123,7 +118,8 @@ export function frame() {
     ...["true_positive", "false_positive", "ignored"].map((verdict) => swatch(verdict)),
   );
   return {
-    node: element("div", caption, picture, legend, table.node),
+    node: element("div", caption, picture, legend),
+    boxList: element("div.boxes", element("h3", "The boxes of this image"), table.node),
     /** `singledOut` is the index of a detection to draw boldly. */
     show(image, singledOut) {
       const boxes = boxesOf(image);

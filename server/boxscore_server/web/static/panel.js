@@ -76,7 +76,10 @@ export class Panel {
     if (signal.aborted) return;
     this.#loading = this.node.ariaBusy = null;
     // The masthead tells of a lost server. What is drawn stays, and the next poll tries again.
-    if (refusal?.code === "UNAVAILABLE" && !this.#spec.prompt) return;
+    if (refusal?.code === "UNAVAILABLE" && !this.#spec.prompt) {
+      this.#revision = null;
+      return;
+    }
     this.#currentAt = performance.now();
     this.#pace.record(startedAt, this.#currentAt);
     this.#revision = revision;

@@ -89,9 +89,9 @@ export class SessionView {
   }
 
   #openTab(name) {
-    amendLocation({ tab: name });
     this.#showTab(name);
     this.#refresh();
+    amendLocation({ tab: name });
   }
 
   #showTab(name) {

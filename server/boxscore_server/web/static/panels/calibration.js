@@ -6,7 +6,7 @@ import { plural, share } from "../format.js";
 import { Panel } from "../panel.js";
 
 export function calibration(view) {
-  const [caption, plot] = [element("h3"), chart("short")];
+  const [caption, plot] = [element("h3"), chart(225)];
   return new Panel(view, {
     name: "calibration",
     title: "Calibration",

@@ -61,15 +61,17 @@ function drawMatrix(plot, cells, drawn, names) {
     zmax: 1,
     xgap: 1,
     ygap: 1,
-    colorbar: { thickness: 10, outlinewidth: 0, title: { text: "Share of row", side: "right" } },
+    colorbar: { thickness: 10, outlinewidth: 0 },
   };
   const ticks = {
     tickvals: [...drawn.keys()],
     ticktext: drawn.map((index) => plain(shortened(names[index], 18))),
     showgrid: false,
     ticks: "",
+    ticklabelstandoff: 4,
   };
   plot.draw([trace], {
+    height: Math.min(160 + 30 * drawn.length, 500),
     xaxis: axis("Predicted", ticks),
     yaxis: axis("Truth", { ...ticks, autorange: "reversed" }),
   });
@@ -77,11 +79,12 @@ function drawMatrix(plot, cells, drawn, names) {
 
 export function confusion(view) {
   const [matrixCaption, listCaption] = [element("h3"), element("h3")];
-  const [plot, table] = [chart("tall"), new Table(COLUMNS, { pageSize: 12, search: "Find a class" })];
+  const [plot, table] = [chart(), new Table(COLUMNS, { pageSize: 12, search: "Find a true class" })];
   const halves = [element("div", matrixCaption, plot), element("div", listCaption, table.node)];
   return new Panel(view, {
     name: "confusion",
     title: "Confusion matrix",
+    about: "Colour is a cell's share of its row.",
     content: [element("div.pair.wide", ...halves)],
     load: (ask) => ask("GetConfusion"),
     empty: unscored,
@@ -97,8 +100,9 @@ export function confusion(view) {
           ? `The ${MOST_DRAWN} most confused of ${count(background)} classes`
           : "All classes";
       drawMatrix(plot, cells, classesToDraw(mistakes, background), names);
+      const cut = mistakes.length > MOST_LISTED ? ` (of ${count(mistakes.length)})` : "";
       listCaption.textContent = mistakes.length
-        ? "Largest confusions between classes"
+        ? `Largest confusions between classes${cut}`
         : "No class was taken for another";
       table.node.hidden = !mistakes.length;
       const named = (cell) => ({ ...cell, truth: names[cell.row], predicted: names[cell.column] });

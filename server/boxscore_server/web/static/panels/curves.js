@@ -6,7 +6,7 @@ import { share } from "../format.js";
 import { Panel, unscored } from "../panel.js";
 
 function curveChart(xTitle, yTitle, background) {
-  const [caption, plot] = [element("h3"), chart("short")];
+  const [caption, plot] = [element("h3"), chart(245)];
   return {
     node: element("div", caption, plot),
     draw(text, x, y, scores) {

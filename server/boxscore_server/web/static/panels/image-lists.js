@@ -31,11 +31,12 @@ class ImageList extends Panel {
       sortable: false,
     });
     const pager = new Pager((step) => {
-      if (this.node.ariaBusy && step > 0 && tokens.at(-1) === nextToken) return;
+      if (step > 0 && tokens.at(-1) === nextToken) return; // that page is still on its way
       tokens = step > 0 ? [...tokens, nextToken] : tokens.slice(0, -1);
       choose(null);
     });
     const picture = frame();
+    const tables = element("div", table.node, pager.node, picture.boxList);
 
     async function load(ask) {
       const page = await list(ask, { page_size: PAGE_SIZE, page_token: tokens.at(-1) });
@@ -58,7 +59,7 @@ class ImageList extends Panel {
 
     super(view, {
       ...spec,
-      content: [element("div.pair.wide", element("div", table.node, pager.node), picture.node)],
+      content: [element("div.pair.wide", tables, picture.node)],
       load,
       empty: (page) => unscored(page) || (!page.rows.length && nothing),
       draw,

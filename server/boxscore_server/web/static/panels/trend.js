@@ -18,9 +18,10 @@ const WINDOWS = [
   ["86400", "1 day"],
 ];
 const LEAST_SECONDS_FOR_A_CLOCK = 60;
+const LEAST_FILL = 0.5;
 
 /** Images that came in one burst have no times worth reading, so those are counted instead. */
-function positions({ windows, window_images }) {
+function positions(windows, window_images) {
   const span = windows.at(-1).end - windows[0].start;
   if (!window_images || span >= LEAST_SECONDS_FOR_A_CLOCK) {
     const title = window_images ? `Windows of ${count(window_images)} images` : "";
@@ -33,8 +34,16 @@ function positions({ windows, window_images }) {
   ];
 }
 
+/** The newest window starts from one image, and its first figures are mostly noise. */
+function withoutUnripe(windows) {
+  const size = (window) => window.scored + window.waiting;
+  const [before, newest] = windows.slice(-2);
+  const isUnripe = newest && size(newest) < size(before) * LEAST_FILL;
+  return isUnripe ? windows.slice(0, -1) : windows;
+}
+
 export function trend(view) {
-  const plot = chart();
+  const plot = chart(270);
   const size = chooser(WINDOWS, () => panel.refresh());
   const panel = new Panel(view, {
     name: "trend",
@@ -45,16 +54,19 @@ export function trend(view) {
     load: (ask) => ask("GetTrend", { window_seconds: size.value || undefined }),
     empty: ({ windows }) => !windows.length && "No images to show.",
     draw(answer) {
-      const [x, xaxis] = positions(answer);
+      const windows = withoutUnripe(answer.windows);
+      const [x, xaxis] = positions(windows, answer.window_images);
       const series = (name, read, color, settings) =>
-        line(name, x, answer.windows.map(read), color, { mode: "lines+markers", ...settings });
+        line(name, x, windows.map(read), color, { mode: "lines+markers", ...settings });
       const traces = SERIES.map(([name, field, color]) => series(name, (w) => w[field], color));
-      if (answer.windows.some((window) => window.latency)) {
+      if (windows.some((window) => window.latency)) {
         const style = { color: COLORS.grey, width: 1.5, dash: "dot" };
         const settings = { yaxis: "y2", line: style, mode: "lines" };
         traces.push(series("p95 latency", (w) => w.latency?.p95, COLORS.grey, settings));
       }
-      const right = { overlaying: "y", side: "right", showgrid: false, rangemode: "tozero" };
+      const slowest = Math.max(...windows.map((window) => window.latency?.p95 ?? 0)) * 1.15 || 1;
+      const range = SHARE_RANGE.map((edge) => edge * slowest); // so that the two zeros are level
+      const right = { overlaying: "y", side: "right", showgrid: false, range };
       plot.draw(traces, {
         showlegend: true,
         hovermode: "x unified",

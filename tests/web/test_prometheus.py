@@ -1,0 +1,83 @@
+"""The figures at /metrics."""
+
+import re
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+import boxscore
+import boxscore_server
+from boxscore import Detections, GroundTruth
+from boxscore_server.telemetry import REPORTED_SESSIONS
+
+from ..support import ROOT
+from .scenes import MARKUP, fetch, send, send_two_cameras
+
+
+@pytest.fixture
+def server():
+    """A server for each test, so that its counters start from 0."""
+    with boxscore_server.embedded(http_port=0) as address:
+        yield address
+
+
+def scrape(server):
+    """Values by name and label values, with the labels in alphabetical order."""
+    families = text_string_to_metric_families(fetch(f"{server.dashboard}/metrics").text)
+    return {
+        (sample.name, *(value for _, value in sorted(sample.labels.items()))): sample.value
+        for family in families
+        for sample in family.samples
+    }
+
+
+def test_it_counts_ingest_refusals_calls_and_memory(server, new_session):
+    assert scrape(server)["boxscore_refusals_total", "changed"] == 0
+    session = new_session()
+    send_two_cameras(session)
+    with pytest.raises(boxscore.ImagesRefused):
+        send(session, 0, 1, found=False)
+    session.metrics()
+    values = scrape(server)
+    assert values["boxscore_images_total", "stored"] == 24
+    assert values["boxscore_boxes_total", "detections"] == 25
+    assert values["boxscore_refusals_total", "changed"] == 1
+    assert values["boxscore_rpcs_total", "OK", "GetMetrics"] == 1
+    assert values["boxscore_rpc_seconds_count", "GetMetrics"] == 1
+    assert 0 < values["boxscore_session_memory_bytes",] < values["boxscore_memory_budget_bytes",]
+    assert all(name.startswith("boxscore_") for name, *_ in values)
+
+
+def test_headline_figures_follow_their_sessions(server, client):
+    boxes = client.session(MARKUP, box_format="xywh")
+    send(boxes, 0, 3)
+    assert scrape(server)["boxscore_session_recall", MARKUP] == 1
+    send(boxes, 3, 1, found=False)
+    with client.session("labels", task="classification").stream() as stream:
+        stream.add("a", Detections(None, [0.9], [0]), GroundTruth(None, [0]))
+        stream.add("b", Detections(None, [0.9], [0]))
+    values = scrape(server)
+    assert values["boxscore_session_recall", MARKUP] == 0.75
+    assert values["boxscore_session_map", MARKUP] == boxes.metrics().map
+    assert values["boxscore_session_top1_accuracy", "labels"] == 1
+    assert values["boxscore_session_images", "labels", "waiting_for_truth"] == 1
+    assert ("boxscore_session_map", "labels") not in values
+    boxes.delete()
+    assert ("boxscore_session_map", MARKUP) not in scrape(server)
+
+
+def test_only_the_most_recent_sessions_have_labels(server, client):
+    names = [f"run-{number}" for number in range(REPORTED_SESSIONS + 5)]
+    for name in names:
+        send(client.session(name, box_format="xywh"), 0, 1, tags={"camera": name})
+    values = scrape(server)
+    assert values["boxscore_loaded_sessions",] == len(names)
+    assert {label for key in values for label in key if label in names} == set(names[5:])
+
+
+def test_the_manual_names_only_figures_that_exist(server):
+    manual = (ROOT / "docs" / "dashboard.md").read_text("utf-8")
+    named = set(re.findall(r"^\| `(boxscore_\w+)`", manual, re.MULTILINE))
+    served = set(re.findall(r"# TYPE (\w+)", fetch(f"{server.dashboard}/metrics").text))
+    assert named
+    assert named <= served

@@ -1,0 +1,95 @@
+"""The report, opened from a file with no network."""
+
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from boxscore_core import Detections, Evaluator, GroundTruth, InvalidInput
+from boxscore_server.web import write_report
+
+from .scenes import (
+    BOX,
+    ELSEWHERE,
+    MARKUP,
+    SHORT_MARKUP,
+    cells,
+    expect_names_as_text,
+    figure,
+    open_tab,
+)
+
+
+@pytest.fixture
+def open_report(page, tmp_path):
+    path, urls = tmp_path / "report.html", []
+
+    def write_and_open(evaluator, title="A run", **query):
+        write_report(evaluator, path, title=title, **query)
+        page.context.set_offline(True)
+        page.on("request", lambda request: urls.append(request.url))
+        page.goto(path.as_uri())
+
+    yield write_and_open
+    assert [url for url in urls if not url.startswith("data:")] == [path.as_uri()]
+
+
+def test_it_shows_the_dashboards_view_of_the_query(page, open_report):
+    evaluator = Evaluator(box_format="xywh", classes=["cat", "dog"])
+    for number in range(50):
+        is_cat = number < 10
+        found = Detections([BOX if is_cat else ELSEWHERE], [9 if is_cat else 3], [int(not is_cat)])
+        evaluator.add_batch([number], found, GroundTruth([BOX], found.labels))
+    open_report(evaluator, protocol="voc12", score_threshold=5)
+    expect(figure(page, "mAP")).to_have_text("0.500")
+    expect(figure(page, "False alarms")).to_have_text("0")
+    expect(page.locator("#headline .about")).to_contain_text("voc12")
+    page.locator("#curves select").select_option("cat")
+    expect(page.locator("#curves h3").first).to_have_text("PR, area 1.000")
+
+    open_tab(page, "Errors")
+    expect(page.locator("#calibration .refusal")).to_contain_text("probabilities")
+    worst = page.locator("#worst-images")
+    for first in ("20", "30"):
+        worst.get_by_role("button", name="Next").first.click()
+        expect(cells(page, "worst-images").first).to_have_text(first)
+    expect(worst.get_by_role("button", name="Next").first).to_be_disabled()
+    worst.get_by_role("button", name="39").click()
+    expect(worst.locator("h3").last).to_contain_text("39")
+
+
+def test_names_with_markup_show_as_text(page, open_report):
+    evaluator = Evaluator(box_format="xywh", classes=[MARKUP, SHORT_MARKUP])
+    sides = Detections([BOX], [0.9], [1]), GroundTruth([BOX], [0])
+    evaluator.add_batch([MARKUP], *sides, tags={MARKUP: [MARKUP]}, timings={MARKUP: [1.0]})
+    open_report(evaluator, title=MARKUP)
+    expect(page).to_have_title(MARKUP)
+    expect_names_as_text(page)
+
+
+def test_a_classification_report(page, open_report):
+    evaluator = Evaluator(task="classification")
+    for number, (label, score) in enumerate([(0, 0.9), (1, 0.2), (1, 0.6)]):
+        guesses = Detections(None, [score, 1 - score], [0, 1])
+        evaluator.add_batch([number], guesses, GroundTruth(None, [label]))
+    open_report(evaluator)
+    expect(figure(page, "Top-1 accuracy")).to_have_text("0.667")
+    expect(page.locator("#curves h3").last).to_have_text("ROC, area 1.000")
+
+
+def test_a_report_of_nothing_says_so(page, open_report):
+    open_report(Evaluator(box_format="xywh"))
+    expect(figure(page, "mAP")).to_have_text("n/a")
+    expect(page.locator("#classes .message")).to_have_text("No scored images to show.")
+
+
+def test_a_bad_query_writes_no_file(tmp_path):
+    with pytest.raises(InvalidInput, match="protocol"):
+        write_report(Evaluator(box_format="xywh"), tmp_path / "out.html", title="", protocol="x")
+    assert not list(tmp_path.iterdir())
+
+
+def test_importing_the_writer_loads_no_web_or_chart_package():
+    script = "import sys, boxscore_server.web; print({'aiohttp', 'plotly'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
