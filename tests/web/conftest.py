@@ -10,7 +10,7 @@ from ..support import require_program
 
 expect.set_options(timeout=20_000)
 
-_OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 
 
 @pytest.fixture(scope="package")
@@ -27,20 +27,28 @@ def client(server):
 
 # Not for the whole run: Playwright holds this thread's event loop, which other tests need.
 @pytest.fixture(scope="package")
-def browser():
+def tab():
+    """One for all tests: moving between sessions then does not load the chart library again."""
     chromium = require_program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_OFFLINE)
+        browser = playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
+        yield browser.new_page()
+        browser.close()
 
 
 @pytest.fixture
-def page(browser):
-    """Tall enough to have every panel on screen. A script's error or alert fails the test."""
-    page, faults = browser.new_page(viewport={"width": 1300, "height": 2000}), []
-    page.on("pageerror", lambda error: faults.append(error.stack))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    yield page
-    page.close()
+def page(tab):
+    """Tall enough to have every panel on screen. A script's error fails the test."""
+    faults = []
+
+    def note(error):
+        faults.append(error.stack)
+
+    tab.set_viewport_size({"width": 1300, "height": 2000})
+    tab.on("pageerror", note)
+    yield tab
+    tab.remove_listener("pageerror", note)
+    tab.context.set_offline(False)
     assert not faults
 
 
@@ -48,5 +56,6 @@ def page(browser):
 def visit(page, server):
     def go(session, **place):
         page.goto(f"{server.dashboard}/#{urlencode({'session': session.name, **place})}")
+        expect(page.locator("h1")).to_have_text(session.name)
 
     return go

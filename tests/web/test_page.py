@@ -161,7 +161,7 @@ def test_names_with_markup_show_as_text(page, server, client):
     with session.stream() as stream:
         sides = Detections([BOX], [0.9], [1]), GroundTruth([BOX], [0])
         stream.add(MARKUP, *sides, tags={MARKUP: MARKUP}, timings={MARKUP: 1.0})
-    page.goto(server.dashboard)
+    page.goto(f"{server.dashboard}/#")
     page.get_by_role("link", name=MARKUP).click()
     page.get_by_label("Tag", exact=True).select_option(MARKUP)
     page.get_by_label("Value", exact=True).select_option(MARKUP)
@@ -178,6 +178,7 @@ def test_it_asks_only_for_what_is_on_screen_and_out_of_date(page, visit, cameras
         return methods - {"GetSession"}
 
     urls = []
+    page.goto("about:blank")
     page.on("request", lambda request: urls.append(request.url))
     page.set_viewport_size({"width": 1300, "height": 500})
     visit(cameras)
@@ -189,9 +190,9 @@ def test_it_asks_only_for_what_is_on_screen_and_out_of_date(page, visit, cameras
 
 
 def test_a_panel_rests_in_proportion_to_its_answers(page, server):
-    page.goto(f"{server.dashboard}/static/pacing.js")
+    page.goto(f"{server.dashboard}/#")
     verdicts = page.evaluate("""async () => {
-        const pace = new (await import("./pacing.js")).Pace();
+        const pace = new (await import("./static/pacing.js")).Pace();
         pace.record(0, 5000);
         const afterOneSlowAnswer = pace.isRested(5000);
         pace.record(5000, 6000);

@@ -27,6 +27,7 @@ def open_report(page, tmp_path):
 
     def write_and_open(evaluator, title="A run", **query):
         write_report(evaluator, path, title=title, **query)
+        page.goto("about:blank")
         page.context.set_offline(True)
         page.on("request", lambda request: urls.append(request.url))
         page.goto(path.as_uri())

@@ -91,7 +91,8 @@ function drawFrame(image, boxes, singledOut) {
   const collide = (a, b) =>
     Math.abs(a.y - b.y) < fontSize && a.x < b.x + b.width && b.x < a.x + a.width;
   const placed = [];
-  const byImportance = [...boxes].sort((a, b) => isSingledOut(b) - isSingledOut(a));
+  const importance = (box) => 2 * isSingledOut(box) + (box.verdict === "missed");
+  const byImportance = [...boxes].sort((a, b) => importance(b) - importance(a));
   const drawn = byImportance.map((box) => {
     const label = labelOf(box, edges, fontSize);
     const fits = placed.length < MOST_LABELS && !placed.some((other) => collide(label, other));
