@@ -92,6 +92,9 @@ class Retries:
 
 
 class Connection:
+    retry_for: float
+    _pid: int
+
     def __init__(
         self,
         address: str | None,

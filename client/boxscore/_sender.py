@@ -13,6 +13,7 @@ from ._errors import (
     FailedPrecondition,
     ImagesRefused,
     InvalidArgument,
+    LimitExceeded,
     NotStored,
     Unavailable,
 )
@@ -133,22 +134,32 @@ class Sender:
 
     def _run(self) -> None:
         while pieces := self._gather():
-            try:
-                call = submit_call(self._session, self._uid, [piece.batch for piece in pieces])
-                refusals = self._connection.run(call)
-            except Exception as cause:
-                if isinstance(cause, (Unavailable, DeadlineExceeded)):
-                    with self._lock:  # the rest has waited as long
-                        pieces += self._take(self._added)
-                self._report(
-                    NotStored([i for piece in pieces for i in piece.batch.image_ids], cause)
-                )
-            else:
-                if refusals:
-                    self._report(ImagesRefused(refusals))
+            self._send(pieces)
             with self._lock:
                 self._settled = self._taken
                 self._changed.notify_all()
+
+    def _send(self, pieces: list[Piece]) -> None:
+        parts = [pieces]
+        while parts:
+            part = parts.pop()
+            try:
+                call = submit_call(self._session, self._uid, [piece.batch for piece in part])
+                refusals = self._connection.run(call)
+            except Exception as cause:
+                if isinstance(cause, (InvalidArgument, LimitExceeded)) and len(part) > 1:
+                    # One call's fault must not cost the calls that shared its request.
+                    parts += [part[len(part) // 2 :], part[: len(part) // 2]]
+                    continue
+                if isinstance(cause, (Unavailable, DeadlineExceeded)):
+                    while parts:  # the rest has waited as long
+                        part += parts.pop()
+                    with self._lock:
+                        part += self._take(self._added)
+                self._report(NotStored([i for piece in part for i in piece.batch.image_ids], cause))
+            else:
+                if refusals:
+                    self._report(ImagesRefused(refusals))
 
     def _gather(self) -> list[Piece]:
         """The next request's pieces: enough of them, or those that have waited long enough."""

@@ -31,7 +31,8 @@ def admit(store: Store, batch: Batch, logged: Array | None = None) -> Admission:
     """`logged` is an earlier verdict to repeat: what was once accepted is never judged again."""
     if store.finished:
         raise WrongState("the session is finished and takes no more images")
-    facts = [side and _inspect(side, store.config.format_code) for side in batch.sides]
+    box_format = store.config.format_code
+    facts = [None if side is None else _inspect(side, box_format) for side in batch.sides]
     if logged is not None:
         return Admission(logged, facts)
     accepted = np.zeros((2, len(batch.image_ids)), np.bool_)

@@ -24,7 +24,8 @@ def rows_of(starts: Array, counts: Array) -> Array:
 def distinct(values: Array) -> Array:
     """Sorted, without repeats; for integers, several times faster than np.unique."""
     values = np.sort(values)
-    return values[np.diff(values, prepend=values[:1] - 1) != 0]
+    firsts: Array = values[np.diff(values, prepend=values[:1] - 1) != 0]
+    return firsts
 
 
 def with_room(array: Array, used: int, needed: int, fill: Any = None) -> Array:

@@ -41,7 +41,7 @@ def settle_duplicates(
     slots = store.image_ids.find(ids)
     holds = store.holds(slots)
     repeats_within = len(set(ids)) < len(ids)
-    suspects = np.arange(len(ids)) if repeats_within else (accepted & holds).any(0).nonzero()[0]
+    suspects = np.arange(len(ids)) if repeats_within else np.flatnonzero((accepted & holds).any(0))
     if not len(suspects):
         return []
 

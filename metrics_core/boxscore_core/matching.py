@@ -36,6 +36,7 @@ class Matching(NamedTuple):
     drop_crowds: bool
     ignored_flags: int
     across_classes: bool = False
+    cap_whole_image: bool = False
 
     @classmethod
     def of(cls, query: Query, iou: tuple[float, ...]) -> "Matching":

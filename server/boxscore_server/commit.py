@@ -41,7 +41,7 @@ class Submission:
 def _independent_runs(submissions: list[Submission]) -> Iterator[list[Submission]]:
     """Runs that share no image or request id, so that each batch can be judged on its own."""
     run: list[Submission] = []
-    seen: set[str | bytes] = set()
+    seen: set[object] = set()
     for submission in submissions:
         if len(submissions) > 1:
             keys = {*submission.request.batch.image_ids, *filter(None, [submission.request_id])}

@@ -86,9 +86,11 @@ def _plain(value: Any) -> Any:
     return value._asdict() if isinstance(value, tuple) else value  # type: ignore[attr-defined]
 
 
-@cache
-def _readers(kind: type) -> dict[str, Callable[[Any], Any]]:
+def _find_readers(kind: type) -> dict[str, Callable[[Any], Any]]:
     return {name: _reader(name, hint) for name, hint in get_type_hints(kind).items()}
+
+
+_readers: Callable[[Any], dict[str, Callable[[Any], Any]]] = cache(_find_readers)
 
 
 def _reader(name: str, hint: Any) -> Callable[[Any], Any]:

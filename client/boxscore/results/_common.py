@@ -22,8 +22,8 @@ class SessionSettings(Result):
         super().__init__(message)
         self.classes = {entry.label: entry.name for entry in message.classes}
         for name in ("box_format", "on_duplicate", "task"):
-            values = message.DESCRIPTOR.fields_by_name[name].enum_type.values_by_number
-            value = values.get(getattr(message, name))
+            enum = message.DESCRIPTOR.fields_by_name[name].enum_type
+            value = enum and enum.values_by_number.get(getattr(message, name))
             word = value.name.lower().removeprefix(f"{name}_") if value else "unknown"
             setattr(self, name, None if word == "unspecified" else word)
 

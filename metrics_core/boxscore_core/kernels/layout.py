@@ -64,6 +64,7 @@ class Rule(NamedTuple):
     drop_crowds: bool
     ignored_flags: int  # objects with any of these are never a miss
     across_classes: bool
+    cap_whole_image: bool  # or else each class within it
 
 
 class Outcomes(NamedTuple):

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils as _cgutils
 from numba.extending import intrinsic
 
+cgutils: Any = _cgutils
 _intrinsic: Callable[[Any], Callable[..., int]] = intrinsic
 
 

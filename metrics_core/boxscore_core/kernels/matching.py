@@ -153,8 +153,8 @@ def match_images(
         for n in range(count):
             row = work.order[n]
             label = scene.detection_classes[unsigned(row)] + 0
-            rank = work.seen[label]
-            work.seen[label] = rank + 1
+            rank = n if rule.cap_whole_image else work.seen[label]
+            work.seen[label] += 1
             box = pixel_box(scene, scene.detections, image, row)
             buckets = size_buckets(box[2] * box[3]) if rule.size_buckets else 1
             kind = buckets if rank < rule.cap else OVER_CAP

@@ -16,7 +16,8 @@ def calibration(scope: Scope, *, bins: int = 10) -> Record:
     """Equal bins over 0 to 1. ECE is the mean gap, weighted by count, and MCE the largest."""
     require_count("bins", bins, limits.BINS)
     scores, kinds = scope.scores, scope.view.ranking.outcomes.kinds
-    if len(scores) and not 0 <= (low := scores.min()) <= (high := scores.max()) <= 1:
+    low, high = (scores.min(), scores.max()) if len(scores) else (0, 1)
+    if low < 0 or high > 1:
         raise WrongState(
             f"calibration needs scores that are probabilities, but these run from {low:g} to {high:g}"
         )

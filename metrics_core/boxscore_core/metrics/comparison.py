@@ -69,7 +69,7 @@ def _class_name(names: dict[int, str], label: int) -> str:
 
 
 def _fingerprints(scope: Scope) -> Array:
-    return scope.store.truth.facts[scope.images, FINGERPRINT]
+    return scope.store.truth.facts[:, FINGERPRINT].take(scope.images)
 
 
 def _truth_differs(first: Scope, second: Scope, suspects: Array) -> Array:
@@ -105,7 +105,9 @@ def _difference(first: Any, second: Any) -> Record:
 
 
 def _differences(first: Record | None, second: Record | None, *fields: str) -> Record:
-    return Record({f: _difference((first or {}).get(f), (second or {}).get(f)) for f in fields})
+    return Record(
+        {f: _difference((first or Record()).get(f), (second or Record()).get(f)) for f in fields}
+    )
 
 
 def differences(first: Scope, second: Scope) -> Record:

@@ -22,7 +22,8 @@ class Diagnosis:
             0 < background_iou <= iou, "background_iou", f"over 0 and at most {iou}", background_iou
         )
         self.background_iou = background_iou
-        matching = scope.matching()._replace(iou=(), size_buckets=False)
+        # TIDE's cap is on the image, whatever the classes.
+        matching = scope.matching()._replace(iou=(), size_buckets=False, cap_whole_image=True)
         matches = match(store, matching, store.image_ids.in_order(images))
         self.rows, self.images, self.kinds, _ = matches.outcomes
         self.partners = matches.partners()

@@ -81,7 +81,7 @@ def trend(
         if window_images is None:
             window_images = _round_size(len(images) / windows)
         require_count("window_images", window_images)
-        numbers = np.arange(len(images)) // window_images
+        numbers: Array = np.arange(len(images)) // window_images
     elif window_images is not None:
         raise InvalidInput("window_images and window_seconds cannot both be given")
     else:
@@ -103,7 +103,8 @@ def trend(
 
 def _round_size(least: float) -> int:
     """The first of 1, 2, 5, 10, 20... that is large enough."""
-    return next(size for n in range(12) for m in (1, 2, 5) if (size := m * 10**n) >= least)
+    sizes = (int(m * 10**n) for n in range(12) for m in (1, 2, 5))
+    return next(size for size in sizes if size >= least)
 
 
 def tag_values(scope: Scope) -> Record:

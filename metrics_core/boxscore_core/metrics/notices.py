@@ -12,7 +12,7 @@ from .confusion import match_across_classes
 _SAMPLE = 100  # images searched for shifted class ids
 
 
-def notice(code: str, count: int, message: str) -> Record:
+def notice(code: str, count: int | np.integer, message: str) -> Record:
     return Record(code=code, count=int(count), message=message)
 
 

@@ -15,7 +15,7 @@ def threshold_index(thresholds: tuple[float, ...], iou: float) -> int | None:
     return next((n for n, threshold in enumerate(thresholds) if abs(threshold - iou) < 1e-9), None)
 
 
-def rates(tp: Array, fp: Array, fn: Array, beta: float = 1.0) -> dict[str, Array]:
+def rates(tp: Array, fp: Array, fn: Array, *, beta: float = 1.0) -> dict[str, Array]:
     """Precision, recall, F1, and F-beta = (1 + b²)TP / ((1 + b²)TP + b²FN + FP)."""
     weight = beta * beta
     parts = np.array([tp, tp, 2 * tp, (1 + weight) * tp])

@@ -1,0 +1,47 @@
+"""The core: arrays to the 12 statistics."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from boxscore_core import Evaluator
+
+from . import inputs
+from .context import Case, Cases
+from .measure import Row, timed
+
+
+def evaluate(calls: list[inputs.Call], **settings: Any) -> Any:
+    evaluator = Evaluator(box_format="xywh", **settings)
+    for call in calls:
+        evaluator.add_batch(*call)
+    return evaluator.metrics().coco_stats
+
+
+def _row(
+    what: str, case: Case, calls: list[inputs.Call], target: float | None, **settings: Any
+) -> Row:
+    return case.against_fastest(
+        what, timed(lambda: evaluate(calls, **settings), repeats=case.repeats), target
+    )
+
+
+def core(cases: Cases) -> Iterator[Row]:
+    for case in cases.values():
+        yield _row("Arrays to statistics", case, inputs.batches(case.workload), 6)
+    for case in cases.among("coco"):
+        ((ids, found, truth),) = whole = inputs.batches(case.workload)
+        yield _row("String ids", case, [([f"frame-{n:08}.jpg" for n in ids], found, truth)], 6)
+        yield _row("Sides apart", case, [(ids, found, None), (ids, None, truth)], 6)
+        for what, change in (
+            ("float64", inputs.float64),
+            ("Unsorted detections", inputs.unsorted),
+            ("Mostly tied scores", inputs.tied),
+        ):
+            changed = Case(case.name, change(case.workload))
+            yield _row(what, changed, inputs.batches(changed.workload), 6)
+        drafts = inputs.batches(inputs.unsorted(case.workload))
+        yield _row(
+            "Every image sent, then replaced", case, drafts + whole, None, on_duplicate="replace"
+        )
+        yield _row("32 images a call", case, case.calls, None)
+        yield _row("One image a call", case, inputs.batches(case.workload, 1), None)

@@ -1,0 +1,119 @@
+"""Answers just after new images, memory, restarts and start-up."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import psutil
+
+import boxscore
+
+from . import peers
+from .context import Case, Cases, fresh_session, ingest, serving
+from .measure import Row, Timed, require_equal, timed
+from .processes import ServerProcess
+
+
+def _after_new_images(client: boxscore.Client, case: Case, **query: Any) -> Timed:
+    """The last batches are held back, so the final answer is for the whole workload."""
+    rounds = min(20, len(case.calls) - 2)
+    session, later = fresh_session(client), iter(case.calls[-rounds - 1 :])
+    ingest(session, case.calls[: -rounds - 1])
+    with session.stream() as stream:
+
+        def send() -> None:
+            stream.add_batch(*next(later))
+            stream.flush()
+
+        ours = timed(lambda _: session.metrics(**query).coco_stats, send, rounds)
+    session.delete()
+    return ours
+
+
+def live(cases: Cases) -> Iterator[Row]:
+    with serving() as (_, client):
+        for case in cases.values():
+            theirs, ours = (
+                timed(peers.hotcoco_stream(case.workload)[1], repeats=3),
+                _after_new_images(client, case),
+            )
+            require_equal(ours.result, theirs.result)
+            target = {"coco": 25, "coco-10x": 50, "dense": 5}.get(case.name)
+            yield Row(
+                "`metrics()` after 32 new images",
+                case.name,
+                ours.seconds,
+                "hotcoco `live`",
+                theirs.seconds,
+                target,
+            )
+        if len(both := cases.among("coco", "coco-10x")) == 2:
+            small, large = (_after_new_images(client, case, last=1000).seconds for case in both)
+            yield Row("The same, `last=1000`", "coco-10x", large, "`coco`", small, 0.5)
+
+
+def _resident(server: ServerProcess) -> int:
+    return int(psutil.Process(server.process.pid).memory_info().rss)
+
+
+def _loaded(case: Case) -> tuple[float, int, Timed]:
+    """Seconds to the answer, memory gained, and the first answer after a kill."""
+    with serving() as (server, client):
+        idle, session = _resident(server), fresh_session(client)
+        start = time.perf_counter()
+        ingest(session, case.calls)
+        seconds, gained = time.perf_counter() - start, _resident(server) - idle
+
+        def restart() -> None:
+            server.kill()
+            server.start()
+            client.sessions()
+
+        return seconds, gained, timed(lambda _: session.metrics().coco_stats, restart, 3)
+
+
+def footprint(cases: Cases) -> Iterator[Row]:
+    figures = {case.name: _loaded(case) for case in cases.among("coco", "coco-10x")}
+    for case in cases.among("coco-10x"):
+        seconds, gained, again = figures[case.name]
+        yield Row(
+            "Server memory a detection",
+            case.name,
+            gained / len(case.workload.dt_image),
+            "the budget",
+            80,
+            1,
+            "B",
+        )
+        yield case.against_fastest("First answer after a restart", again, 2)
+        if "coco" in figures:
+            yield Row(
+                "Time for ten times the data",
+                case.name,
+                seconds,
+                "12 x `coco`",
+                12 * figures["coco"][0],
+                1,
+            )
+            yield Row(
+                "Memory for ten times the data",
+                case.name,
+                gained / 1e6,
+                "12 x `coco`",
+                12 * figures["coco"][1] / 1e6,
+                1,
+                "MB",
+            )
+
+    with tempfile.TemporaryDirectory() as folder:
+        server = ServerProcess(
+            "--data-dir", folder, http=True, env={"NUMBA_CACHE_DIR": f"{folder}/kernels"}
+        )
+        seconds = []
+        for _ in range(4):
+            start = time.perf_counter()
+            with server:
+                seconds.append(time.perf_counter() - start)
+    yield Row("Start to healthy, first ever", "none", seconds[0])
+    yield Row("Start to healthy, kernels cached", "none", sorted(seconds[1:])[1])
