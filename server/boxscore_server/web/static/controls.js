@@ -40,7 +40,8 @@ export function controls(view) {
   function offerTags() {
     const { tag: name = "", value: chosen = "" } = readLocation();
     // What the URL names is on offer even if no image has it, so that the filter is never unseen.
-    const including = (names, extra) => namesAsOptions([...new Set([...names, extra])].filter(Boolean));
+    const including = (names, extra) =>
+      namesAsOptions([...new Set([...names, extra])].filter(Boolean));
     tag.offer([["", "none"], ...including(Object.keys(tags), name)], name);
     value.offer([["", "any"], ...including(tags[name]?.common_values ?? [], chosen)], chosen);
     value.disabled = !name;

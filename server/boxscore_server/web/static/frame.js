@@ -77,7 +77,11 @@ function drawBox(box, label, marks) {
   const strength = 0.15 + 0.85 * Math.min(Math.max(box.score ?? 1, 0), 1);
   return shape(
     "g",
-    { class: [box.kind, ...marks].join(" "), color: colorOf(box.verdict), "stroke-opacity": strength },
+    {
+      class: [box.kind, ...marks].join(" "),
+      color: colorOf(box.verdict),
+      "stroke-opacity": strength,
+    },
     shape("title", {}, `${box.title}: ${box.name}, ${words(box.verdict)}`),
     shape("rect", { x, y, width: Math.abs(right - left), height: Math.abs(bottom - top) }),
     shape("text", { x: label.x, y: label.y }, label.text),

@@ -36,7 +36,9 @@ const SECTIONS = [
     columns: sideBySide("Class", "ap"),
     options: { search: "Find a class" },
     rows: (answer) =>
-      Object.values(answer.per_class).sort((a, b) => (a.ap.difference ?? 2) - (b.ap.difference ?? 2)),
+      Object.values(answer.per_class).sort(
+        (a, b) => (a.ap.difference ?? 2) - (b.ap.difference ?? 2),
+      ),
   },
   {
     title: "Images that the other gets most wrong",

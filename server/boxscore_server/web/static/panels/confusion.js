@@ -56,7 +56,11 @@ function drawMatrix(plot, cells, drawn, names) {
     ),
     hoverinfo: "text",
     // Steep at the start, because the mistakes worth seeing are a few percent of their row.
-    colorscale: [[0, "#f7f9fc"], [0.08, "#c9dbf6"], [1, COLORS.blue]],
+    colorscale: [
+      [0, "#f7f9fc"],
+      [0.08, "#c9dbf6"],
+      [1, COLORS.blue],
+    ],
     zmin: 0,
     zmax: 1,
     xgap: 1,
@@ -79,7 +83,10 @@ function drawMatrix(plot, cells, drawn, names) {
 
 export function confusion(view) {
   const [matrixCaption, listCaption] = [element("h3"), element("h3")];
-  const [plot, table] = [chart(), new Table(COLUMNS, { pageSize: 12, search: "Find a true class" })];
+  const [plot, table] = [
+    chart(),
+    new Table(COLUMNS, { pageSize: 12, search: "Find a true class" }),
+  ];
   const halves = [element("div", matrixCaption, plot), element("div", listCaption, table.node)];
   return new Panel(view, {
     name: "confusion",

@@ -11,8 +11,7 @@ function curveChart(xTitle, yTitle, background) {
     node: element("div", caption, plot),
     draw(text, x, y, scores) {
       caption.textContent = text;
-      const hovertemplate =
-        `score %{text}<br>${xTitle} %{x:.3f}<br>${yTitle} %{y:.3f}<extra></extra>`;
+      const hovertemplate = `score %{text}<br>${xTitle} %{x:.3f}<br>${yTitle} %{y:.3f}<extra></extra>`;
       const settings = { text: x.map((_, n) => share(scores[n])), hovertemplate };
       plot.draw([...background, line("", x, y, COLORS.blue, settings)], {
         xaxis: axis(xTitle, { range: SHARE_RANGE, dtick: 0.25 }),
@@ -51,7 +50,8 @@ export function curves(view) {
     tools: [labelled("Class", choice)],
     content: [element("div.pair", precisionRecall.node, roc.node)],
     load: view.hasBoxes ? loadBoxes : loadLabels,
-    empty: (answer) => unscored(answer) || (!answer.curve?.score.length && "No detections to rank."),
+    empty: (answer) =>
+      unscored(answer) || (!answer.curve?.score.length && "No detections to rank."),
     draw({ curve, auc, pr_auc }) {
       precisionRecall.draw(`PR, area ${share(pr_auc)}`, curve.recall, curve.precision, curve.score);
       // Images with no score for the class tie below all the others, which ends the curve at (1, 1).

@@ -31,7 +31,8 @@ export function groups(view) {
       tool.hidden = !tags.length;
       return tags.length ? ask("GetGroups", { tag: tag.value }) : null;
     },
-    empty: (answer) => !answer && 'No tags. Send images with tags={"camera": "gate"} to slice them.',
+    empty: (answer) =>
+      !answer && 'No tags. Send images with tags={"camera": "gate"} to slice them.',
     draw: (answer) => table.show(Object.values(answer.groups)),
   });
   return panel;

@@ -8,7 +8,12 @@ function detectionFigures(metrics) {
   const hasSeveralIous = metrics.by_iou.length > 1;
   return [
     ["mAP", share(metrics.map)],
-    ...(hasSeveralIous ? [["mAP50", share(metrics.map50)], ["mAP75", share(metrics.map75)]] : []),
+    ...(hasSeveralIous
+      ? [
+          ["mAP50", share(metrics.map50)],
+          ["mAP75", share(metrics.map75)],
+        ]
+      : []),
     ["Precision", share(metrics.precision)],
     ["Recall", share(metrics.recall)],
     ["F1", share(metrics.f1)],

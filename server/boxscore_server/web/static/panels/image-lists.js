@@ -25,7 +25,10 @@ class ImageList extends Panel {
       this.refresh();
     };
     const opener = (id, row) =>
-      Object.assign(button(id, () => choose(row)), { ariaPressed: String(row.isDrawn) });
+      Object.assign(
+        button(id, () => choose(row)),
+        { ariaPressed: String(row.isDrawn) },
+      );
     const table = new Table([textColumn("Image", "image_id", opener), ...columns], {
       pageSize: PAGE_SIZE,
       sortable: false,
@@ -49,7 +52,8 @@ class ImageList extends Panel {
     }
 
     function draw({ rows, total, next_page_token, row, image }) {
-      const isDrawn = (other) => other.image_id === row.image_id && other.detection === row.detection;
+      const isDrawn = (other) =>
+        other.image_id === row.image_id && other.detection === row.detection;
       nextToken = next_page_token;
       table.show(rows.map((other) => ({ ...other, isDrawn: isDrawn(other) })));
       const first = tokens.length * PAGE_SIZE;
@@ -105,7 +109,8 @@ export function labelErrors(view) {
       column("Score", "score", share),
       textColumn("Labels say", "kind", labels),
     ],
-    list: (ask, paging) => ask("ListLabelErrors", { min_score: least.value || undefined, ...paging }),
+    list: (ask, paging) =>
+      ask("ListLabelErrors", { min_score: least.value || undefined, ...paging }),
     nothing: "No confident detection contradicts the labels.",
   });
   return panel;
