@@ -1,5 +1,7 @@
 """`boxscore health`."""
 
+from typing import Any
+
 import click
 
 from .. import remote
@@ -16,9 +18,9 @@ def health(as_json: bool, server: Flags) -> None:
     from grpc_health.v1 import health_pb2, health_pb2_grpc
 
     connection = remote.connect({"timeout": 5.0, **server})._connection
-    check = health_pb2_grpc.HealthStub(connection._channel).Check
+    stub: Any = health_pb2_grpc.HealthStub(connection._channel)
     try:
-        response = check(health_pb2.HealthCheckRequest(), timeout=connection.timeout)
+        response = stub.Check(health_pb2.HealthCheckRequest(), timeout=connection.timeout)
     except grpc.RpcError as failure:
         raise Failure(str(connection.translate(failure)), Exit.SERVER) from None
     status = health_pb2.HealthCheckResponse.ServingStatus.Name(response.status)
