@@ -93,10 +93,10 @@ class PostgresProcess:
             shutil.chown(self._folder, self._user)
 
     def _run(self, program: str, *arguments: Any) -> None:
-        command = [f"{find_postgres()}/{program}", *map(str, arguments)]
-        subprocess.run(
-            command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL
-        )
+        # Not subprocess's `user=`, which needs a full fork: busy gRPC threads crash that.
+        as_user = ["setpriv", "--reuid", self._user] if self._user else []
+        command = [*as_user, f"{find_postgres()}/{program}", *map(str, arguments)]
+        subprocess.run(command, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
 
     def start(self) -> None:
         settings = f"-p {self.port} -k {self._folder} -c listen_addresses=127.0.0.1"

@@ -1,7 +1,7 @@
 """Which images of a batch may be stored: every rule on values."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from . import limits
 from .batch import ABSENT, SIDES, Batch, Side
 from .classes import UNKNOWN
 from .duplicates import settle_duplicates
-from .errors import Refusal, WrongState, quoted, require, require_at_most
+from .errors import Refusal, WrongState, quoted, require_at_most
 from .kernels.inspection import FACTS, FIRST_INVERTED, FIRST_NOT_FINITE, INVERTED, inspect_images
 from .kernels.layout import Array
 from .store import Store
@@ -24,17 +24,28 @@ class Admission:
 
     accepted: Array  # [side, image]
     facts: list[Array | None]
-    refusals: list[Refusal] = field(default_factory=list)
+    new_labels: set[int]  # in accepted images, and without a class so far
+    refusals: list[Refusal]
 
 
 def admit(store: Store, batch: Batch, logged: Array | None = None) -> Admission:
     """`logged` is an earlier verdict to repeat: what was once accepted is never judged again."""
     if store.finished:
         raise WrongState("the session is finished and takes no more images")
-    box_format = store.config.format_code
-    facts = [None if side is None else _inspect(side, box_format) for side in batch.sides]
-    if logged is not None:
-        return Admission(logged, facts)
+    facts: list[Array | None] = [None, None]
+    for number, side in enumerate(batch.sides):
+        if side is not None:
+            facts[number] = _inspect(side, store.config.format_code)
+            side.classes = store.classes.of_all(side.labels)
+    accepted, refusals = _judge(store, batch, facts) if logged is None else (logged, [])
+    new_labels: set[int] = set()
+    for side, images in zip(batch.sides, accepted, strict=True):
+        if side is not None and side.classes is None:
+            new_labels.update(store.classes.unseen(side.labels[side.rows_where(images)]))
+    return Admission(accepted, facts, new_labels, refusals)
+
+
+def _judge(store: Store, batch: Batch, facts: list[Array | None]) -> tuple[Array, list[Refusal]]:
     accepted = np.zeros((2, len(batch.image_ids)), np.bool_)
     found = list(_attribute_problems(batch))
     for number, (side, side_facts) in enumerate(zip(batch.sides, facts, strict=True)):
@@ -46,7 +57,7 @@ def admit(store: Store, batch: Batch, logged: Array | None = None) -> Admission:
         found.append((image, "invalid", "it has neither detections nor ground truth"))
     if found:
         accepted[:, [image for image, _, _ in found]] = False
-    advice = 'on_duplicate="keep_first" or "replace" allows that'
+    advice = "a session whose on_duplicate is keep_first or replace allows that"
     for image, what in settle_duplicates(store, batch, facts, accepted):
         found.append((image, "changed", f"it is already stored with different {what}; {advice}"))
 
@@ -56,43 +67,42 @@ def admit(store: Store, batch: Batch, logged: Array | None = None) -> Admission:
         image_id = batch.image_ids[image]
         message = f"image {quoted(image_id)} refused: {text}"
         refusals.append(Refusal(image, image_id[: limits.IMAGE_ID_LENGTH], reason, message))
-    return Admission(accepted, facts, refusals)
+    return accepted, refusals
 
 
-def check_room(store: Store, admitted: list[tuple[Batch, Admission]]) -> None:
-    """Refuse batches that together would take the session past a limit."""
-    tags, stages, labels = set(store.named("tags")), set(store.named("timings")), [np.empty(0, int)]
-    rows = max(side.used for side in store.sides)
-    for batch, admission in admitted:
-        tags.update(batch.tags)
-        stages.update(batch.timings)
-        for name in (*batch.tags, *batch.timings):
-            fits = 0 < len(name) <= limits.NAME_LENGTH
-            require(
-                fits, "a name in tags or timings", f"1 to {limits.NAME_LENGTH} characters", name
+def check_room(store: Store, batch: Batch, admission: Admission) -> None:
+    """Refuse a batch that would take the session past a limit."""
+    for family, names, limit in (
+        ("tags", batch.tags, limits.TAGS),
+        ("timings", batch.timings, limits.STAGES),
+    ):
+        if names:
+            require_at_most(
+                limit, len(names.keys() | store.named(family)), f"{family}: names in the session"
             )
-        for side, accepted in zip(batch.sides, admission.accepted, strict=True):
-            if side is not None:
-                rows += len(side.labels)
-                if not store.config.classes:
-                    labels.append(store.classes.unseen(side.labels[side.rows_where(accepted)]))
-    require_at_most(limits.TAGS, len(tags), "tags: names in the session")
-    require_at_most(limits.STAGES, len(stages), "timings: stages in the session")
-    require_at_most(limits.ROWS_PER_SESSION, rows, "boxes in the session")
-    classes = len(store.classes) + len(set(np.concatenate(labels).tolist()))
+    for stored, side in zip(store.sides, batch.sides, strict=True):
+        if side is not None:
+            require_at_most(
+                limits.ROWS_PER_SESSION, stored.used + len(side.labels), "boxes in the session"
+            )
+    classes = len(store.classes) + len(admission.new_labels)
     require_at_most(limits.CLASSES, classes, "labels: classes in the session")
 
 
 def gains(store: Store, batch: Batch, admission: Admission) -> tuple[int, int, int]:
     """How many more images will have detections, ground truth, and both."""
-    ids = batch.image_ids
-    firsts = {image_id: n for n, image_id in reversed(list(enumerate(ids)))}
+    ids, accepted = batch.image_ids, admission.accepted
     before = store.holds(store.image_ids.find(ids))
-    after, first = before.copy(), np.fromiter(map(firsts.__getitem__, ids), int, len(ids))
-    for side, accepted in enumerate(admission.accepted):
-        after[side, first[accepted]] = True
-    detected, labelled = (after.sum(1) - before.sum(1)).tolist()
-    return detected, labelled, int(after.all(0).sum() - before.all(0).sum())
+    if len(set(ids)) < len(ids):  # credit each side to one row of its image
+        rows = {image_id: n for n, image_id in enumerate(ids)}
+        sides, images = accepted.nonzero()
+        accepted = np.zeros_like(accepted)
+        accepted[sides, [rows[ids[n]] for n in images.tolist()]] = True
+    old, new = (
+        [int(np.count_nonzero(mask)) for mask in (detected, labelled, detected & labelled)]
+        for detected, labelled in (before, before | accepted)
+    )
+    return new[0] - old[0], new[1] - old[1], new[2] - old[2]
 
 
 def _where(mask: Array) -> list[int]:
@@ -173,11 +183,10 @@ def _box_problems(store: Store, side: Side, facts: Array, number: int) -> Iterat
 
 def _label_problems(store: Store, side: Side, number: int) -> Iterator[Problem]:
     labels, declared = side.labels, store.config.classes
+    if side.classes is not None:
+        return
     if declared:
-        side.classes, unknown = store.classes.look_up(labels)
-        if not unknown:
-            return
-        bad = side.classes == UNKNOWN
+        bad = store.classes.look_up(labels)[0] == UNKNOWN
         allowed = f"the {len(declared)} declared classes, {min(declared)} to {max(declared)}"
     else:
         # Seen as unsigned, a negative label is a huge one.

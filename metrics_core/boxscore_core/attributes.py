@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import with_room
 from .batch import ABSENT
 from .kernels.layout import Array
 
@@ -24,7 +23,8 @@ class Attribute:
         return self._columns.nbytes
 
     def reserve(self, images: int) -> None:
-        self._columns = with_room(self._columns, len(self._columns), images, self.unset)
+        if (extra := images - len(self._columns)) > 0:
+            self._columns = np.pad(self._columns, ((0, extra), (0, 0)), constant_values=self.unset)
 
     def encode(self, column: Any, images: Array) -> Array:
         values: Array = column[images]
@@ -35,10 +35,8 @@ class Attribute:
         return decoded
 
     def write(self, side: int, slots: Array, values: Array) -> None:
-        """An unset value erases nothing: corrected labels need not repeat their image's tags."""
-        given = values != self.unset
-        slots, columns = slots[given], self._columns
-        columns[slots, side] = values[given]
+        columns = self._columns
+        columns[slots, side] = values
         detections = columns[slots, 0]
         columns[slots, 2] = np.where(detections == self.unset, columns[slots, 1], detections)
 

@@ -49,11 +49,11 @@ class Side:
     flags: Array  # no rows for detections
     counts: Array  # ABSENT where the batch does not carry this side of an image
     bounds: Array
-    classes: Array | None = None  # the labels as class numbers, once looked up
+    classes: Array | None = None  # the labels as class numbers, if all have one already
 
     def rows_where(self, images: Array) -> Array | slice:
         """The rows of the images in a mask."""
-        if not (self.counts[~images] > 0).any():
+        if not np.count_nonzero(self.counts[~images] > 0):
             return slice(None)
         return np.repeat(images, np.maximum(self.counts, 0))
 
@@ -112,6 +112,9 @@ def make_batch(
     )
     for field, names, limit in (("timings", timings, limits.STAGES), ("tags", tags, limits.TAGS)):
         require_at_most(limit, len(names or ()), f"{field}: names")
+        for name in names or ():
+            fits = isinstance(name, str) and 0 < len(name) <= limits.NAME_LENGTH
+            require(fits, f"{field}: a name", f"1 to {limits.NAME_LENGTH} characters", name)
     for name, values in (tags or {}).items():
         one_each = not isinstance(values, str) and len(values) == images
         require(one_each, f"tags[{quoted(name)}]", f"a list of {images} values", f"{len(values)}")
@@ -149,7 +152,7 @@ def _numbers(values: Any, field: str) -> Array:
 def _for_kernels(array: Array, dtype: Any) -> Array:
     # Any other layout would need the kernels compiled again.
     array = np.ascontiguousarray(array, dtype)
-    return array if array.flags.writeable and array.flags.aligned else array.copy()
+    return array if array.flags.behaved else array.copy()
 
 
 def _column(values: Any, dtype: Any, length: int | None, field: str) -> Array:
@@ -194,7 +197,7 @@ def _side(
     counts = np.full(images, rows) if given.counts is None else given.counts
     counts = _column(counts, np.int64, images, f"{name}.counts")
     bounds = bounds_of(np.maximum(counts, 0))
-    if images and not ABSENT <= counts.min() <= counts.max() <= rows:
+    if np.count_nonzero((counts < ABSENT) | (counts > rows)):
         raise InvalidInput(
             f"{name}.counts must each be from 0 to the {rows} rows, or -1 for absent"
         )

@@ -39,8 +39,10 @@ def settle_duplicates(
     """
     ids, policy = batch.image_ids, store.config.on_duplicate
     slots = store.image_ids.find(ids)
-    holds = store.holds(slots)
     repeats_within = len(set(ids)) < len(ids)
+    if not repeats_within and not np.count_nonzero(slots >= 0):
+        return []
+    holds = store.holds(slots)
     suspects = np.arange(len(ids)) if repeats_within else np.flatnonzero((accepted & holds).any(0))
     if not len(suspects):
         return []

@@ -8,6 +8,8 @@ from dataclasses import asdict
 from functools import wraps
 from typing import Any
 
+import numpy as np
+
 from .admission import Admission, admit, check_room, gains
 from .batch import Batch, Detections, GroundTruth, arrival_times, make_batch
 from .config import Config, class_table
@@ -126,9 +128,9 @@ class Evaluator:
         batch = make_batch(image_ids, detections, ground_truth, has_boxes=has_boxes, **attributes)
         with self._lock:
             admission = self.admit(batch)
-            self.check_room([(batch, admission)])
+            self.check_room(batch, admission)
             arrivals = arrival_times(max(time.time(), self._last_arrival), len(batch.image_ids))
-            self._last_arrival = arrivals.max(initial=self._last_arrival)
+            self._last_arrival = max([self._last_arrival, *arrivals[-1:]])
             self.apply(batch, admission, arrivals)
         if admission.refusals:
             raise ImagesRefused(admission.refusals)
@@ -138,8 +140,8 @@ class Evaluator:
     def admit(self, batch: Batch, logged: Any = None) -> Admission:
         return admit(self._store, batch, logged)
 
-    def check_room(self, admitted: list[tuple[Batch, Admission]]) -> None:
-        check_room(self._store, admitted)
+    def check_room(self, batch: Batch, admission: Admission) -> None:
+        check_room(self._store, batch, admission)
 
     def gains(self, batch: Batch, admission: Admission) -> tuple[int, int, int]:
         return gains(self._store, batch, admission)
@@ -147,8 +149,9 @@ class Evaluator:
     def apply(
         self, batch: Batch, admission: Admission, arrivals: Array, revisions: int = 1
     ) -> None:
-        if admission.accepted.any():
+        if np.count_nonzero(admission.accepted):
             with self._lock:
+                self._store.classes.add(admission.new_labels)
                 self._store.write(batch, admission.accepted, admission.facts, arrivals)
                 self._store.revision += revisions
                 self.stored_bytes = self._store.nbytes

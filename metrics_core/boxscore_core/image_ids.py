@@ -1,7 +1,9 @@
 """Image ids to dense slots, and the order of ids that breaks ties in score."""
 
 from bisect import bisect
+from collections.abc import Iterable
 from itertools import repeat
+from operator import add
 
 import numpy as np
 
@@ -16,6 +18,13 @@ def _order_key(image_id: str) -> str:
         return chr(len(image_id)) + image_id
     number = image_id.lstrip("0")
     return chr(len(number)) + number + image_id
+
+
+def _order_keys(ids: list[str]) -> Iterable[str]:
+    text = "".join(ids)
+    if text.isdigit() and text.isascii() and min(ids) >= "1":  # the same keys, with no Python call
+        return map(add, map(chr, map(len, ids)), ids)
+    return map(_order_key, ids)
 
 
 class ImageIds:
@@ -47,7 +56,7 @@ class ImageIds:
         """Each slot's place in the order of ids. New ids never reorder old ones."""
         keys, placed = self._keys, len(self._keys)
         if placed < len(self.ids):
-            keys += map(_order_key, self.ids[placed:])
+            keys += _order_keys(self.ids[placed:])
             if len(keys) > 1.2 * placed:
                 self._in_order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
             else:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import bounds_of
-from .kernels.candidates import Objects, allocate_objects
+from .kernels.candidates import Grid, allocate_grid
 from .kernels.layout import (
     BUCKETS,
     HIT,
@@ -66,7 +66,8 @@ def rule_for(matching: Matching) -> Rule:
         for bits in range(1 << BUCKETS)
     ]
     # Like pycocotools, let IoU 1 match boxes that are equal but for rounding.
-    levels = np.minimum([threshold for threshold, _ in lanes], 1 - 1e-10)
+    levels = np.full(LANE_STRIDE, 2.0)
+    levels[: len(lanes)] = np.minimum([threshold for threshold, _ in lanes], 1 - 1e-10)
     reach = bounds_of(np.array([word for _, word in lanes]))
     return Rule(levels, reach, np.array(bucket_lanes), *matching[2:])
 
@@ -94,8 +95,8 @@ def allocate_outcomes(rows: int, hits: int) -> Outcomes:
     return Outcomes(*indexes, kinds, np.empty((hits, 3), np.int64))
 
 
-def room_for_objects(store: Store, images: Array) -> Objects:
-    return allocate_objects(int(store.truth.counts[images].max(initial=0)))
+def grid_for(store: Store) -> Grid:
+    return allocate_grid(store.truth.most, store.detections.most)
 
 
 def match(store: Store, matching: Matching, images: Array) -> Matches:
@@ -108,15 +109,14 @@ def match(store: Store, matching: Matching, images: Array) -> Matches:
         matches.outcomes.images[:] = store.detections.images_of(images)
         matches.outcomes.kinds[:] = 0
         return matches
-    scene, rule, most = store.scene(), rule_for(matching), int(counts.max(initial=0))
+    scene, rule = store.scene(), rule_for(matching)
+    most = max(store.detections.most, store.truth.most)
 
     def match_part(first: int, last: int) -> None:
-        part = images[first:last]
-        objects = room_for_objects(store, part)
-        order, spare = np.empty((2, most), np.int64)
-        counted, taken = np.empty((2, len(objects.boxes)), np.int64)
-        work = Workspace(order, spare, np.zeros(len(store.classes), np.int64), counted, taken)
-        match_images(scene, rule, part, bounds[first:], objects, work, *matches[2:])
+        order, ranks, spare, *by_object = np.empty((6, most), np.int64)
+        work = Workspace(order, ranks, spare, np.zeros(len(store.classes), np.int64), *by_object)
+        part, offsets = images[first:last], bounds[first:]
+        match_images(scene, rule, part, offsets, grid_for(store), work, *matches[2:])
 
     run_all(match_part, split(bounds))
     return matches

@@ -86,30 +86,43 @@ def rank(
     bits = rows.bit_length()
     threads = threads_for(rows)
     parts = [(n, n * rows // threads, (n + 1) * rows // threads) for n in range(threads)]
-    counts = np.zeros((len(parts), class_count, 2), np.int64)
+    bands = threads if class_count < 2 * threads else 1
+    groups = kernels.Groups(classes, scores, _cuts(scores, source.rows, bands))
+    # Padded, so that no two threads count in the same cache line.
+    counts, cursors = np.zeros((2, threads, class_count * bands + 16), np.int64)[..., :-16]
 
     def count(part: int, first: int, last: int) -> None:
-        kernels.count_classes(
-            classes, source.rows[first:last], source.kinds[first:last], counts[part]
+        kernels.count_groups(
+            groups, source.rows[first:last], source.kinds[first:last], counts[part]
         )
 
     run_all(count, parts)
-    totals = counts.sum(0)
-    bounds, hit_bounds = bounds_of(totals[:, 0]), bounds_of(totals[:, 1])
-    keys, out = np.empty(rows, np.int64), allocate_outcomes(rows, hit_bounds[-1])
+    running = np.add.accumulate(counts)
+    packed = bounds_of(running[-1])
+    bounds, hit_bounds = packed & 0xFFFFFFFF, packed >> 32
+    cursors[:] = (packed[:-1] + running - counts) & 0xFFFFFFFF
+    keys, out = np.empty(rows, np.int64), allocate_outcomes(rows, int(hit_bounds[-1]))
 
     def pack(part: int, first: int, last: int) -> None:
-        cursors = bounds[:-1] + counts[:part, :, 0].sum(0)
-        kernels.pack_keys(classes, scores, source.rows[first:last], first, bits, cursors, keys)
+        kernels.pack_keys(groups, source.rows[first:last], first, bits, cursors[part], keys)
 
     def sort(first: int, last: int) -> None:
-        part = bounds[first : last + 1]
+        part, longest = bounds[first : last + 1], 0
         for start, stop in pairwise(part.tolist()):
             if stop - start > 1:
                 keys[start:stop].sort()
-        spare = np.empty((3, totals[first:last, 0].max(initial=0)), np.int64)
+                longest = max(longest, stop - start)
+        spare = np.empty((3, longest), np.int64)
         kernels.unpack_keys(keys, bits, part, hit_bounds[first], scores, source, hit_of, spare, out)
 
     run_all(pack, parts)
     run_all(sort, split(bounds))
-    return Ranking(out, bounds, hit_bounds)
+    return Ranking(out, bounds[::bands].copy(), hit_bounds[::bands].copy())
+
+
+def _cuts(scores: Array, rows: Array, bands: int) -> Array:
+    """Scores that divide the rows about equally."""
+    if bands == 1:
+        return np.empty(0)
+    sample = np.sort(scores[rows[np.arange(1, 1001) * 2654435761 % len(rows)]])
+    return sample.take(np.arange(1, bands) * 1000 // bands)

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -18,6 +17,19 @@ from .record import Keyed, Record, listed
 from .selection import Selection
 from .store import Store, StoredSide
 from .views import View, Views
+
+T = TypeVar("T")
+
+
+class _once(Generic[T]):
+    """functools.cached_property, without the lock that all instances share before Python 3.12."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, scope: Any, _: type | None = None) -> T:
+        value = scope.__dict__[self._compute.__name__] = self._compute(scope)
+        return value
 
 
 @dataclass
@@ -39,7 +51,7 @@ class Scope:
         if self.cancelled():
             raise Cancelled("the caller cancelled the query")
 
-    @cached_property
+    @_once
     def in_pixels(self) -> bool:
         store = self.store
         return not store.config.normalized or bool(store.number("width", self.images).all())
@@ -59,7 +71,7 @@ class Scope:
             return View(self.store, matching, self.images)
         return self.views.current(matching, self.query.filter, self.images)
 
-    @cached_property
+    @_once
     def view(self) -> View:
         return self._view(0)
 
@@ -71,7 +83,7 @@ class Scope:
             views.append(self._view(first))
         return views
 
-    @cached_property
+    @_once
     def swept(self) -> Swept:
         parts = [view.swept(self.query.protocol.integration) for view in self.threshold_views()]
         if len(parts) == 1:
@@ -84,15 +96,15 @@ class Scope:
         """By class: the objects that can be missed."""
         return self.view.objects[:, AT_OPERATING_POINT]
 
-    @cached_property
+    @_once
     def counts(self) -> Array:
         """[class, 3]: true positives, false positives, and detections over the cap."""
         return self.view.ranking.count(self.store.detections.values, self.query.lowest_score)
 
-    @cached_property
+    @_once
     def scores(self) -> Array:
         """The view's scores, in rank order."""
-        return self.store.detections.values.take(self.view.ranking.outcomes.rows)
+        return self.store.detections.values_at(self.view.ranking.outcomes.rows)
 
     def counted_objects(self) -> tuple[Array, Array]:
         """The rows of the objects that can be missed, and their images."""
@@ -109,7 +121,7 @@ class Scope:
         )
         return xywh
 
-    @cached_property
+    @_once
     def listed_classes(self) -> Array:
         """The classes that answers list, by label: all declared, or else those in these images."""
         store = self.store

@@ -12,7 +12,8 @@ from .config import Config
 from .image_ids import ImageIds
 from .kernels.inspection import FACTS
 from .kernels.layout import Array, Rows, Scene
-from .threads import ROWS_WORTH_A_THREAD, run_all
+from .kernels.ranking import gather_scores
+from .threads import run_all, threads_for
 
 _ROW_COLUMNS = ("boxes", "values", "classes", "flags")
 
@@ -21,7 +22,8 @@ class StoredSide:
     """One side of every image. A replacement appends rows and leaves the old ones as garbage."""
 
     def __init__(self) -> None:
-        self.used = self.garbage = 0
+        self.used = 0
+        self.most = 0  # rows in any one image
         self.boxes: Array = NO_NARROW_BOXES
         self.values: Array = np.empty(0)
         self.classes: Array = np.empty(0, np.uint16)
@@ -29,11 +31,12 @@ class StoredSide:
         self.starts: Array = np.empty(0, np.int64)
         self.counts: Array = np.empty(0, np.int64)
         self.facts: Array = np.empty((0, FACTS), np.int64)
+        self.arrivals: Array = np.empty(0)  # of the first time that it was sent
 
     @property
     def nbytes(self) -> int:
-        by_row = sum(getattr(self, name)[: self.used].nbytes for name in _ROW_COLUMNS)
-        return int(by_row) + self.starts.nbytes + self.counts.nbytes + self.facts.nbytes
+        by_row = 11 + self.boxes.itemsize * 4 * bool(len(self.boxes))
+        return self.used * by_row + len(self.starts) * 8 * (FACTS + 3)
 
     def rows(self) -> Rows:
         return side_rows(self.boxes, self.values, self.flags, self.starts, self.counts)
@@ -49,41 +52,48 @@ class StoredSide:
         """The slot of each of `rows_of(slots)`."""
         return np.repeat(slots, self.counts_of(slots))
 
+    def values_at(self, rows: Array) -> Array:
+        """For int32 rows, which numpy would first copy to int64."""
+        values = np.empty(len(rows))
+        gather_scores(self.values, rows, values)
+        return values
+
     def reserve(self, used: int, images: int) -> None:
         self.starts = with_room(self.starts, used, images, 0)
         self.counts = with_room(self.counts, used, images, ABSENT)
         self.facts = with_room(self.facts, used, images, 0)
+        self.arrivals = with_room(self.arrivals, used, images, np.inf)
 
     def append(self, slots: Array, counts: Array, facts: Array, *columns: Array) -> None:
-        if columns[0].dtype == np.float64 != self.boxes.dtype and len(columns[0]):
+        if columns[0].itemsize > self.boxes.itemsize and len(columns[0]):
             self.boxes = self.boxes[: self.used].astype(np.float64)
         bounds = bounds_of(counts) + self.used
         parts = [part for part in zip(_ROW_COLUMNS, columns, strict=True) if len(part[1])]
-        if len(columns[1]) > 4 * ROWS_WORTH_A_THREAD:
+        if threads_for(len(columns[1]) // 2) > 1:
             run_all(self._extend, parts)
         else:
             for part in parts:
                 self._extend(*part)
-        self.garbage += int(self.counts_of(slots).sum())
         self.starts[slots], self.counts[slots], self.facts[slots] = bounds[:-1], counts, facts
-        self.garbage += int(
-            counts[self.starts[slots] != bounds[:-1]].sum()
-        )  # sent twice in a batch
-        self.used = int(bounds[-1])
+        self.used, self.most = int(bounds[-1]), max(self.most, int(counts[counts.argmax()]))
 
     def _extend(self, name: str, rows: Array) -> None:
         column = with_room(getattr(self, name), self.used, self.used + len(rows))
         column[self.used : self.used + len(rows)] = rows
         setattr(self, name, column)
 
-    def compact(self) -> None:
+    def compact(self) -> bool:
+        """Drop the garbage if it is most of the rows, and say whether rows moved."""
+        if self.used < 20_000 or self.used <= 2 * np.maximum(self.counts, 0).sum():
+            return False
         slots = np.arange(len(self.counts))
         live = self.rows_of(slots)
         for name in _ROW_COLUMNS:
             if len(column := getattr(self, name)):
                 setattr(self, name, column[live])
         self.starts = bounds_of(self.counts_of(slots))[:-1]
-        self.used, self.garbage = len(live), 0
+        self.used = len(live)
+        return True
 
 
 class Store:
@@ -97,7 +107,6 @@ class Store:
         self.finished = False
         self.versions: Array = np.empty(0, np.int32)  # by image: how often it was written
         self.scales: Array = np.empty((0, 2))
-        self.arrivals = Attribute(0.0)
         self.attributes: dict[tuple[str, str], Attribute] = {}
 
     def __len__(self) -> int:
@@ -105,7 +114,7 @@ class Store:
 
     @property
     def nbytes(self) -> int:
-        parts: list[Any] = [*self.sides, self.image_ids, self.scales, self.arrivals]
+        parts: list[Any] = [*self.sides, self.image_ids, self.scales]
         return int(sum(part.nbytes for part in (*parts, *self.attributes.values())))
 
     def scene(self) -> Scene:
@@ -131,7 +140,9 @@ class Store:
 
     def times(self, slots: Array) -> Array:
         """Each image's timestamp, or else when it arrived."""
-        arrivals = self.arrivals.read(slots)
+        arrivals = self.detections.arrivals[slots]
+        undetected = (arrivals == np.inf).nonzero()[0]
+        arrivals[undetected] = self.truth.arrivals[slots[undetected]]
         if ("image", "timestamp") not in self.attributes:
             return arrivals
         timestamps = self.number("timestamp", slots)
@@ -141,58 +152,65 @@ class Store:
         self, batch: Batch, accepted: Array, facts: list[Array | None], arrivals: Array
     ) -> None:
         """Store the accepted sides of a batch."""
-        slots = self._place(batch, accepted[0] | accepted[1])
-        columns = batch.attributes()
-        for key in columns.keys() - self.attributes.keys():
-            self.attributes[key] = new_attribute(key[0])
-        for attribute in self.attributes.values():
-            attribute.reserve(len(self))
+        images_before, columns = len(self), batch.attributes()
+        slots = self._place(batch.image_ids, accepted[0] | accepted[1])
         for number, (side, side_facts) in enumerate(zip(batch.sides, facts, strict=True)):
             images = accepted[number].nonzero()[0]
             if side is None or side_facts is None or not len(images):
                 continue
-            stored, targets = self.sides[number], slots[images]
-            first_time = images[stored.counts[targets] == ABSENT][::-1]  # the first of repeats wins
-            self.arrivals.write(number, slots[first_time], arrivals[first_time])
-            rows = self._row_columns(side, accepted[number])
-            stored.append(targets, side.counts[images], side_facts[images], *rows)
+            # A slice where it can be, since it copies nothing.
+            chosen = slice(None) if len(images) == len(slots) else images
+            rows = chosen if isinstance(chosen, slice) else side.rows_where(accepted[number])
+            stored, targets = self.sides[number], slots[chosen]
+            stored.append(
+                targets, side.counts[chosen], side_facts[chosen], *self._columns(side, rows)
+            )
+            np.minimum.at(stored.arrivals, targets, arrivals[chosen])
             for key, column in columns.items():
-                attribute = self.attributes[key]
-                attribute.write(number, targets, attribute.encode(column, images))
+                self._write_attribute(key, number, targets, column, images)
             self.versions[targets] += 1
             if self.config.normalized:
                 for axis, name in enumerate(("width", "height")):
                     size = self.number(name, targets)
                     self.scales[targets, axis] = np.where(size, size, 1.0)
-            if stored.garbage > max(stored.used // 2, 10_000):
-                stored.compact()
-                self.layout += 1
+            if len(self) - images_before < len(slots):  # so some may be replacements
+                self.layout += stored.compact()
 
-    def _place(self, batch: Batch, wanted: Array) -> Array:
+    def _place(self, ids: list[str], wanted: Array) -> Array:
         """Each image's slot, with room made for the new ones."""
-        ids, used = batch.image_ids, len(self)
-        slots = self.image_ids.find(ids)
+        used, slots = len(self), self.image_ids.find(ids)
         new = ((slots < 0) & wanted).nonzero()[0]
         slots[new] = self.image_ids.add(
             ids if len(new) == len(ids) else [ids[n] for n in new.tolist()]
         )
-        for side in self.sides:
-            side.reserve(used, len(self))
-        self.versions = with_room(self.versions, used, len(self), 0)
-        self.scales = with_room(self.scales, used, len(self), 1.0)
-        self.arrivals.reserve(len(self))
+        if (images := len(self)) > len(self.versions):
+            for side in self.sides:
+                side.reserve(used, images)
+            self.versions = with_room(self.versions, used, images, 0)
+            self.scales = with_room(self.scales, used, images, 1.0)
+            for attribute in self.attributes.values():
+                attribute.reserve(len(self.versions))
         return slots
 
-    def _row_columns(self, side: Side, accepted: Array) -> list[Array]:
-        rows = side.rows_where(accepted)
-        if side.classes is not None:
-            classes = side.classes[rows]
-        else:
-            labels = side.labels[rows]
-            if not self.config.classes and len(unseen := self.classes.unseen(labels)):
-                self.classes.add(unseen)
-            classes = self.classes.look_up(labels)[0]
+    def _columns(self, side: Side, rows: Array | slice) -> list[Array]:
+        classes = (
+            self.classes.look_up(side.labels[rows])[0]
+            if side.classes is None
+            else side.classes[rows]
+        )
         boxes, flags = (
             column[rows] if len(column) else column for column in (side.boxes, side.flags)
         )
         return [boxes, side.values[rows], classes, flags]
+
+    def _write_attribute(
+        self, key: tuple[str, str], side: int, slots: Array, column: Any, images: Array
+    ) -> None:
+        attribute = self.attributes.get(key) or new_attribute(key[0])
+        values = attribute.encode(column, images)
+        given = (values != attribute.unset).nonzero()[0]
+        # An unset value erases nothing: corrected labels need not repeat their image's tags.
+        if len(given):
+            attribute.reserve(len(self.versions))
+            attribute.write(side, slots[given], values[given])
+            self.attributes[key] = attribute

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 WORKERS = min(_CORES, 8)
-ROWS_WORTH_A_THREAD = 25_000
+ROWS_WORTH_A_THREAD = 20_000
 _pool: ThreadPoolExecutor
 
 

@@ -12,5 +12,6 @@ def warm_up() -> None:
         evaluator.metrics()
     evaluator.metrics(protocol="yolo")
     evaluator.presence()
+    evaluator.calibration()
     evaluator.image(1)
     evaluator.uncertainty(resamples=2)

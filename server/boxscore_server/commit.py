@@ -4,21 +4,22 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from boxscore import InvalidArgument, NotFound, wire
+import numpy as np
+
+from boxscore import InvalidArgument, NotFound
 from boxscore.v1.images_pb2 import Acknowledgement, SubmitRequest
-from boxscore_core import InvalidInput, WrongState
-from boxscore_core.admission import Admission
-from boxscore_core.batch import Batch, arrival_times
+from boxscore_core import Evaluator, InvalidInput, WrongState
+from boxscore_core.batch import arrival_times
 from boxscore_core.errors import require_at_most
 
-from .loaded import Loaded, LoadedSession
-from .messages import acknowledgement, core_batch
-from .sessions import Sessions
+from .loaded import Loaded
+from .messages import acknowledgements, core_batch
+from .sessions import Sessions, require_same_session
 from .storage.log import Entry, Log, SessionRow
 
 IMAGES_PER_BATCH = 100_000
 REQUEST_ID_BYTES = 128
-_BATCHES_PER_COMMIT = 256
+_BATCHES_PER_COMMIT, _BYTES_PER_COMMIT = 256, 4 << 20
 _REFUSED = (InvalidInput, InvalidArgument, WrongState, NotFound)
 
 
@@ -39,17 +40,20 @@ class Submission:
 
 
 def _independent_runs(submissions: list[Submission]) -> Iterator[list[Submission]]:
-    """Runs that share no image or request id, so that each batch can be judged on its own."""
+    """Runs that share no image or request id, so that each can be judged as one batch."""
     run: list[Submission] = []
     seen: set[object] = set()
+    nbytes = 0
     for submission in submissions:
         if len(submissions) > 1:
             keys = {*submission.request.batch.image_ids, *filter(None, [submission.request_id])}
-            if len(run) == _BATCHES_PER_COMMIT or not seen.isdisjoint(keys):
+            is_full = len(run) == _BATCHES_PER_COMMIT or nbytes > _BYTES_PER_COMMIT
+            if is_full or not seen.isdisjoint(keys):
                 yield run
-                run, seen = [], set()
+                run, seen, nbytes = [], set(), 0
             seen |= keys
         run.append(submission)
+        nbytes += len(submission.raw)
     yield run
 
 
@@ -68,10 +72,8 @@ class Committer:
                 submission.error = submission.previous.error
         run = [submission for submission in run if submission.error is None]
         try:
-            done = not run
-            while not done:  # another server may get in first
-                with self._loaded.using(self._sessions.find(name)) as session, session.changing:
-                    done = self._attempt(session, run)
+            while run and not self._attempt(name, run):
+                pass  # another server got in first
         except Exception as error:
             if len(run) > 1 and isinstance(error, _REFUSED):
                 for submission in run:  # one by one, to find which is at fault
@@ -80,66 +82,76 @@ class Committer:
                 for submission in run:
                     submission.error = error
 
-    def _attempt(self, session: LoadedSession, run: list[Submission]) -> bool:
-        old = self._sessions.find(session.name)
-        if old.uid != session.uid:
-            return False
-        if old.revision < session.evaluator.revision:
-            session.forget()  # the database was restored to an earlier state
-        session.catch_up(old)
+    def _attempt(self, name: str, run: list[Submission]) -> bool:
+        row = self._sessions.find(name)
         for submission in run:
-            if submission.request.session_uid not in ("", old.uid):
-                self._sessions.find(old.name, submission.request.session_uid)
+            require_same_session(row, submission.request.session_uid)
             require_at_most(REQUEST_ID_BYTES, len(submission.request_id), "request_id: bytes")
             require_at_most(IMAGES_PER_BATCH, len(submission.request.batch.image_ids), "image_ids")
+        with self._loaded.using(row) as session, session.changing:
+            if session.evaluator.revision > row.revision:
+                if self._sessions.find(name).revision < session.evaluator.revision:
+                    self._loaded.drop(row.uid)  # the database was restored to an earlier state
+                return False
+            earlier = self._log.receipts(row.uid, [s.request_id for s in run if s.request_id])
+            new = [submission for submission in run if submission.request_id not in earlier]
+            if new and not self._store(session.evaluator, row, new):
+                return False
+        for submission in run:
+            if submission.request_id in earlier:
+                submission.ack = Acknowledgement.FromString(earlier[submission.request_id])
+                submission.is_resend = True
+        return True
 
-        earlier = self._log.receipts(old.uid, [s.request_id for s in run if s.request_id])
-        acks = {
-            s: Acknowledgement.FromString(earlier[s.request_id])
-            for s in run
-            if s.request_id in earlier
-        }
-        judged = {s: self._judge(session, s) for s in run if s not in acks}
-        evaluator, new = session.evaluator, old
-        evaluator.check_room(list(judged.values()))
-        entries, receipts, changes = [], {}, []
-        for submission, (batch, admission) in judged.items():
-            if admission.accepted.any():
-                arrival = max(time.time(), new.updated)
-                arrivals = arrival_times(arrival, len(batch.image_ids))
-                new = _after(new, evaluator.gains(batch, admission), float(arrivals[-1]))
+    def _store(self, evaluator: Evaluator, old: SessionRow, run: list[Submission]) -> bool:
+        """The batches are judged and applied as one, but logged and acknowledged each alone."""
+        batch = core_batch([submission.request.batch for submission in run], evaluator)
+        admission = evaluator.admit(batch)
+        evaluator.check_room(batch, admission)
+        sizes = [len(submission.request.batch.image_ids) for submission in run]
+        acks = acknowledgements(admission, sizes)
+
+        entries: list[Entry] = []
+        clock, first, arrivals = max(time.time(), old.updated), 0, []
+        for submission, ack, size in zip(run, acks, sizes, strict=True):
+            arrivals.append(arrival_times(clock, size))
+            if ack.stored:
+                accepted = admission.accepted[:, first : first + size].tobytes()
                 entries.append(
-                    Entry(new.revision, arrival, admission.accepted.tobytes(), submission.raw)
+                    Entry(old.revision + len(entries) + 1, clock, accepted, submission.raw)
                 )
-                changes.append((batch, admission, arrivals))
-            acks[submission] = acknowledgement(
-                submission.request.request_id, new.revision, admission
+                clock = float(arrivals[-1][-1])
+            ack.request_id, ack.revision = (
+                submission.request.request_id,
+                old.revision + len(entries),
             )
-            if submission.request_id:
-                receipts[submission.request_id] = acks[submission].SerializeToString()
+            first += size
+        receipts = {
+            ack.request_id.encode(): ack.SerializeToString() for ack in acks if ack.request_id
+        }
+
+        new = old
         if entries:
             self._loaded.require_room(evaluator, sum(len(entry.request) for entry in entries))
+            new = _after(old, len(entries), evaluator.gains(batch, admission), clock)
         if (entries or receipts) and not self._log.advance(old, new, entries, receipts):
             return False
         try:
-            for change in changes:
-                evaluator.apply(*change)
+            evaluator.apply(batch, admission, np.concatenate(arrivals), revisions=len(entries))
         except BaseException:
-            session.forget()  # half applied; the log has it whole
+            self._loaded.drop(old.uid)  # half applied; the log has it whole
             raise
-        for submission, ack in acks.items():
-            submission.ack, submission.is_resend = ack, submission not in judged
+        for submission, ack in zip(run, acks, strict=True):
+            submission.ack = ack
         return True
 
-    def _judge(self, session: LoadedSession, submission: Submission) -> tuple[Batch, Admission]:
-        batch = core_batch(wire.decode(submission.request.batch), session.evaluator)
-        return batch, session.evaluator.admit(batch)
 
-
-def _after(row: SessionRow, gains: tuple[int, int, int], updated: float) -> SessionRow:
+def _after(
+    row: SessionRow, revisions: int, gains: tuple[int, int, int], updated: float
+) -> SessionRow:
     detected, labelled, complete = gains
     return row._replace(
-        revision=row.revision + 1,
+        revision=row.revision + revisions,
         updated=updated,
         detected=row.detected + detected,
         labelled=row.labelled + labelled,

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from boxscore import NotFound, wire
+from boxscore import NotFound
 from boxscore.v1.images_pb2 import SubmitRequest
 from boxscore_core import Evaluator, LimitExceeded
 from boxscore_core.batch import arrival_times
@@ -41,9 +41,8 @@ class LoadedSession:
         classes = log.classes(row.uid)
         if classes is None:
             raise no_session(row.name)
-        self._log, self._settings = log, session_message(row, classes).settings
-        self.name, self.uid = row.name, row.uid
-        self.evaluator = new_evaluator(self._settings)
+        self._log, self.name, self.uid = log, row.name, row.uid
+        self.evaluator = new_evaluator(session_message(row, classes).settings)
         self.changing = threading.RLock()  # held while catching up or writing
         self.users = 0
 
@@ -59,15 +58,11 @@ class LoadedSession:
             if row.finished:
                 self.evaluator.finish()
 
-    def forget(self) -> None:
-        self.evaluator = new_evaluator(self._settings)
-
     def _replay(self, entries: list[Entry]) -> None:
-        """Many small batches go in as one, which is what makes a long log quick to load."""
-        batches = [wire.decode(SubmitRequest.FromString(entry.request).batch) for entry in entries]
+        messages = [SubmitRequest.FromString(entry.request).batch for entry in entries]
         accepted = [np.frombuffer(entry.accepted, np.bool_).reshape(2, -1) for entry in entries]
         arrivals = [arrival_times(entry.arrival, len(entry.accepted) // 2) for entry in entries]
-        batch = core_batch(wire.merge(batches) if len(batches) > 1 else batches[0], self.evaluator)
+        batch = core_batch(messages, self.evaluator)
         admission = self.evaluator.admit(batch, np.concatenate(accepted, 1))
         self.evaluator.apply(batch, admission, np.concatenate(arrivals), revisions=len(entries))
 

@@ -1,5 +1,6 @@
 """Between protobuf messages and the core, whose options and answers use the same field names."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from boxscore import results, wire
 from boxscore.v1 import images_pb2, sessions_pb2
 from boxscore_core import Evaluator, Record
 from boxscore_core.admission import Admission
+from boxscore_core.arrays import bounds_of
 from boxscore_core.batch import Batch, make_batch
 from boxscore_core.kernels.layout import CROWD, DIFFICULT
 from boxscore_core.record import CocoStats, Keyed
@@ -51,7 +53,17 @@ def new_evaluator(settings: sessions_pb2.SessionSettings) -> Evaluator:
     return Evaluator(**fields)
 
 
-def core_batch(batch: boxscore.Batch, evaluator: Evaluator) -> Batch:
+def core_batch(messages: Sequence[images_pb2.Batch], evaluator: Evaluator) -> Batch:
+    """Some batches end to end: the core's cost is mostly by the call."""
+    batches = list(map(wire.decode, messages))
+    if len(batches) == 1:
+        return _checked(batches[0], evaluator)
+    for batch in batches:
+        _checked(batch, evaluator)  # or one's surplus could hide another's shortfall
+    return _checked(wire.merge(batches), evaluator)
+
+
+def _checked(batch: boxscore.Batch, evaluator: Evaluator) -> Batch:
     sides: Any = batch.detections, batch.ground_truth  # the SDK's types have the core's fields
     return make_batch(
         batch.image_ids,
@@ -87,19 +99,22 @@ def batch_bytes(batch: Batch) -> bytes:
     return b"".join(wire.encode(sent))
 
 
-def acknowledgement(
-    request_id: str, revision: int, admission: Admission
-) -> images_pb2.Acknowledgement:
-    stored = np.count_nonzero(admission.accepted.any(0))
-    unchanged = admission.accepted.shape[1] - stored - len(admission.refusals)
-    ack = images_pb2.Acknowledgement(
-        request_id=request_id, revision=revision, stored=int(stored), unchanged=int(unchanged)
-    )
-    for n, (position, image_id, reason, message) in enumerate(admission.refusals):
+def acknowledgements(admission: Admission, sizes: list[int]) -> list[images_pb2.Acknowledgement]:
+    """One for each of the batches, of so many images, that were judged together."""
+    bounds = bounds_of(np.array(sizes))
+    stored = np.diff(bounds_of(admission.accepted[0] | admission.accepted[1])[bounds]).tolist()
+    acks = [
+        images_pb2.Acknowledgement(stored=n, unchanged=size - n)
+        for n, size in zip(stored, sizes, strict=True)
+    ]
+    for position, image_id, reason, message in admission.refusals:
+        number = int(bounds.searchsorted(position, "right")) - 1
+        ack, position = acks[number], position - int(bounds[number])
+        ack.unchanged -= 1
         refusal = ack.refusals.add(position=position, reason=f"REFUSAL_REASON_{reason.upper()}")
-        if n < _DESCRIBED_REFUSALS:
+        if len(ack.refusals) <= _DESCRIBED_REFUSALS:
             refusal.image_id, refusal.message = image_id, message
-    return ack
+    return acks
 
 
 def session_message(row: SessionRow, classes: bytes = b"") -> sessions_pb2.Session:

@@ -1,6 +1,7 @@
 """The life of a session: create or join, list, finish, delete and expire."""
 
 import logging
+import re
 import time
 import uuid
 
@@ -18,16 +19,22 @@ logger = logging.getLogger("boxscore.server")
 
 NAME_LENGTH = 256
 PAGE_SIZE = 1_000
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _DEFAULTS = pb.SessionSettings(
     normalized=False, on_duplicate=pb.ON_DUPLICATE_REFUSE, protocol="coco", task=pb.TASK_DETECTION
 )
 
 
 def require_name(name: str, field: str = "session") -> None:
-    fits = 0 < len(name) <= NAME_LENGTH and not any(c < " " or "\x7f" <= c <= "\x9f" for c in name)
+    fits = 0 < len(name) <= NAME_LENGTH and not _CONTROL.search(name)
     require(
         fits, field, f"a name of 1 to {NAME_LENGTH} characters, with no control characters", name
     )
+
+
+def require_same_session(row: SessionRow, uid: str) -> None:
+    if uid and uid != row.uid:
+        raise NotFound(f"the session {quoted(row.name)} was deleted, and another has its name")
 
 
 def require_writer(may_write: bool) -> None:
@@ -61,10 +68,7 @@ class Sessions:
         row = self._log.find(name)
         if row is None:
             raise no_session(name)
-        if uid and uid != row.uid:
-            raise NotFound(
-                f"the session {quoted(name)} was deleted; the one of that name now is another"
-            )
+        require_same_session(row, uid)
         return row
 
     def _describe(self, row: SessionRow) -> pb.Session:

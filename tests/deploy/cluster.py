@@ -13,7 +13,6 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from benchmarks.processes import (
     PostgresProcess,
     ServerProcess,
-    find_postgres,
     free_port,
     wait_until,
 )
@@ -38,15 +37,6 @@ def http_status(url):
         return getattr(error, "code", None)
 
 
-class PostgresBesideGrpc(PostgresProcess):
-    """Changes user through `setpriv`: `user=` needs a full fork, which busy gRPC threads crash."""
-
-    def _run(self, program, *arguments):
-        as_user = ["setpriv", "--reuid", self._user] if self._user else []
-        command = [*as_user, find_postgres() / program, *map(str, arguments)]
-        subprocess.run(command, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
-
-
 @dataclass
 class Cluster:
     postgres: PostgresProcess
@@ -63,7 +53,7 @@ class Cluster:
 @contextmanager
 def running_cluster():
     with ExitStack() as stack:
-        postgres = stack.enter_context(PostgresBesideGrpc())
+        postgres = stack.enter_context(PostgresProcess())
         url = postgres.new_database()
         replicas = [ServerProcess("--database", url, http=True) for _ in range(2)]
         yield Cluster(postgres, list(map(stack.enter_context, replicas)))

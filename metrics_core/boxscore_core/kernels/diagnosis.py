@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from .candidates import Objects, find_candidates, index_objects
+from .candidates import Grid, find_candidates, index_image
 from .compiler import kernel
-from .geometry import pixel_box
 from .layout import TRUE_POSITIVE, Array, Rule, Scene
 from .matching import is_ignored
 
@@ -25,24 +24,24 @@ def diagnose_images(
     images: Array,
     offsets: Array,
     kinds: Array,
-    objects: Objects,
+    grid: Grid,
     out: Diagnoses,
 ) -> None:
     """`rule` reaches across classes, down to the IoU below which a detection is on background."""
     for index in range(len(images)):
         image = images[index]
         start, truth_start = scene.detections.starts[image], scene.truth.starts[image]
-        frame = index_objects(scene, rule, image, objects)
+        index_image(scene, rule, image, grid)
         for n in range(scene.detections.counts[image]):
             at = offsets[index] + n
             if kinds[at] & TRUE_POSITIVE:
                 out.errors[at], out.objects[at], out.overlaps[at] = CORRECT, -1, 0.0
                 continue
             label = scene.detection_classes[start + n] + 0
-            box = pixel_box(scene, scene.detections, image, start + n)
             own, own_iou, other, other_iou = -1, 0.0, -1, 0.0
-            for place in range(find_candidates(scene, rule, image, objects, frame, box, label)):
-                row, iou = truth_start + objects.candidates[place], objects.overlaps[place]
+            for place in range(find_candidates(scene, rule, image, grid, n, label)):
+                candidate = grid.candidates[place]
+                row, iou = truth_start + candidate, grid.overlaps[candidate]
                 if is_ignored(rule, scene.truth.flags[row] + 0):
                     continue
                 if scene.truth_classes[row] == label:

@@ -21,18 +21,21 @@ def raw_box(side: Rows, row: int) -> Box:
 @step
 def to_xywh(box: Box, box_format: int) -> Box:
     a, b, c, d = box
-    if box_format == XYXY:
-        return a, b, c - a, d - b
-    if box_format == CXCYWH:
-        return a - c / 2, b - d / 2, c, d
-    return box
+    # Factors in place of branches, so that loops over boxes vectorise. All are exact.
+    corners, centred = 1.0 * (box_format == XYXY), 0.5 * (box_format == CXCYWH)
+    return a - c * centred, b - d * centred, c - a * corners, d - b * corners
+
+
+@step
+def scaled(box: Box, across: float, down: float) -> Box:
+    x, y, width, height = box
+    return x * across, y * down, width * across, height * down
 
 
 @step
 def pixel_box(scene: Scene, side: Rows, image: int, row: int) -> Box:
-    x, y, width, height = to_xywh(raw_box(side, row), scene.box_format)
     across, down = scene.scales[unsigned(image), 0], scene.scales[unsigned(image), 1]
-    return x * across, y * down, width * across, height * down
+    return scaled(to_xywh(raw_box(side, row), scene.box_format), across, down)
 
 
 @step
@@ -49,10 +52,9 @@ def overlap(detection: Box, other: Box, crowd: bool) -> float:
     other_x, other_y, other_width, other_height = other
     across = min(x + width, other_x + other_width) - max(x, other_x)
     down = min(y + height, other_y + other_height) - max(y, other_y)
-    if min(across, down) <= 0:
-        return 0.0
     shared, area = across * down, width * height
-    return shared / (area if crowd else area + other_width * other_height - shared)
+    iou = shared / (area if crowd else area + other_width * other_height - shared)
+    return iou if min(across, down) > 0 else 0.0
 
 
 @step

@@ -69,3 +69,13 @@ def look_up_classes(
         classes[row] = found
         unknown += found < 0
     return unknown
+
+
+@kernel
+def mark_labels(labels: Array, seen: Array) -> bool:
+    """Set seen[label] for every label. False if one is beyond it."""
+    for row in range(len(labels)):
+        if not 0 <= labels[row] < len(seen):
+            return False
+        seen[unsigned(labels[row])] = True
+    return True

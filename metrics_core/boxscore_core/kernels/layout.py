@@ -54,7 +54,7 @@ class Scene(NamedTuple):
 class Rule(NamedTuple):
     """A protocol and a query, as matching needs them."""
 
-    levels: Array  # every lane's IoU threshold, rising
+    levels: Array  # every lane's IoU threshold, rising, and padded with 2 to LANE_STRIDE
     reach: Array  # reach[n]: the lanes of the first n levels
     bucket_lanes: Array  # bucket_lanes[bucket bits]: the lanes of those buckets
     size_buckets: bool

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite.ir import FunctionType
 from numba import types
 from numba.core import cgutils as _cgutils
 from numba.extending import intrinsic
@@ -18,9 +19,9 @@ def count_bits(_: Any, word: Any) -> Any:
 
 @_intrinsic
 def lowest_bit(_: Any, word: Any) -> Any:
-    """The index of the lowest set bit of a word that is not zero."""
+    """The index of the lowest set bit, or 64."""
     return types.int64(types.int64), lambda _c, builder, _s, args: builder.cttz(
-        args[0], cgutils.true_bit
+        args[0], cgutils.false_bit
     )
 
 
@@ -29,6 +30,22 @@ def float_bits(_: Any, value: Any) -> Any:
     return types.int64(types.float64), lambda context, builder, _s, args: builder.bitcast(
         args[0], context.get_value_type(types.int64)
     )
+
+
+@_intrinsic
+def clamp_to_int(_: Any, value: Any, most: Any) -> Any:
+    """A float as an integer from 0 to `most`, with no branch. NaN becomes 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value, double = args[0], args[0].type
+        for name, bound in (("llvm.maxnum", double(0.0)), ("llvm.minnum", args[1])):
+            pick = builder.module.declare_intrinsic(
+                name, [double], FunctionType(double, [double] * 2)
+            )
+            value = builder.call(pick, [value, bound])
+        return builder.fptosi(value, context.get_value_type(types.int32))
+
+    return types.int32(types.float64, types.float64), generate
 
 
 @_intrinsic

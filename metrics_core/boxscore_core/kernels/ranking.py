@@ -1,5 +1,7 @@
 """Order detections by class, then falling score, image id and position, and keep them so."""
 
+from typing import NamedTuple
+
 from .compiler import kernel, step
 from .layout import HIT, IGNORED, OVER_CAP, TRUE_POSITIVE, Array, Outcomes
 from .machine import count_bits, float_bits, move_rows, unsigned
@@ -48,26 +50,38 @@ def first_below(rows: Array, scores: Array, low: int, high: int, threshold: floa
     return low
 
 
+class Groups(NamedTuple):
+    """What is sorted separately: each class, cut into bands of score where threads outnumber them."""
+
+    classes: Array
+    scores: Array
+    cuts: Array
+
+
+@step
+def _group(groups: Groups, row: int) -> int:
+    group: int = groups.classes[unsigned(row)] * (len(groups.cuts) + 1)
+    for cut in range(len(groups.cuts)):
+        group += groups.scores[unsigned(row)] < groups.cuts[cut]
+    return unsigned(group)
+
+
 @kernel
-def count_classes(classes: Array, rows: Array, kinds: Array, counts: Array) -> None:
-    """Add to counts[class] its detections and its hits."""
+def count_groups(groups: Groups, rows: Array, kinds: Array, counts: Array) -> None:
+    """Add to counts[group] its rows, and above bit 32 its hits."""
     for n in range(len(rows)):
-        label = classes[unsigned(rows[n])]
-        counts[label, 0] += 1
-        counts[label, 1] += kinds[n] & HIT != 0
+        counts[_group(groups, rows[n] + 0)] += 1 + ((kinds[n] & HIT != 0) << 32)
 
 
 @kernel
 def pack_keys(
-    classes: Array, scores: Array, rows: Array, first: int, bits: int, cursors: Array, keys: Array
+    groups: Groups, rows: Array, first: int, bits: int, cursors: Array, keys: Array
 ) -> None:
-    """Write, in its class's part of `keys`, each score's leading bits above the row's index."""
+    """Write, in its group's part of `keys`, each score's leading bits above the row's index."""
     for n in range(len(rows)):
-        row = unsigned(rows[n])
-        falling = ~_ordered(scores[row])
-        label = classes[row]
-        keys[unsigned(cursors[label])] = falling >> bits << bits | first + n
-        cursors[label] += 1
+        group, falling = _group(groups, rows[n] + 0), ~_ordered(groups.scores[unsigned(rows[n])])
+        cursor = cursors[group]
+        keys[unsigned(cursor)], cursors[group] = falling >> bits << bits | first + n, cursor + 1
 
 
 @kernel
@@ -82,7 +96,7 @@ def unpack_keys(
     spare: Array,
     out: Outcomes,
 ) -> None:
-    """Copy the rows of the classes within `bounds` into `out`, in the order of the sorted keys."""
+    """Copy the rows of the groups within `bounds` into `out`, in the order of the sorted keys."""
     index_mask = (1 << bits) - 1
     for label in range(len(bounds) - 1):
         start, stop = bounds[label], bounds[label + 1]
@@ -94,17 +108,17 @@ def unpack_keys(
                 _settle_run(keys[start:end], index_mask, scores, source.rows, spare)
             start = end
 
-    hits = first_hit
+    hits, hit_rows = 0, keys[bounds[0] :]  # the keys already read make room for the list
     for place in range(bounds[0], bounds[len(bounds) - 1]):
-        at, n = unsigned(place), unsigned(keys[unsigned(place)] & index_mask)
-        out.rows[at], out.images[at] = source.rows[n], source.images[n]
-        out.kinds[at] = source.kinds[n]
-    for place in range(bounds[0], bounds[len(bounds) - 1]):
-        if out.kinds[unsigned(place)] & HIT:
-            hit = hit_of[unsigned(keys[unsigned(place)] & index_mask)]
-            for column in range(3):
-                out.hits[hits, column] = source.hits[hit, column]
-            hits += 1
+        at, n = unsigned(place), keys[unsigned(place)] & index_mask
+        kind = source.kinds[unsigned(n)]
+        out.rows[at], out.images[at] = source.rows[unsigned(n)], source.images[unsigned(n)]
+        out.kinds[at], hit_rows[unsigned(hits)] = kind, n
+        hits += kind & HIT != 0
+    for n in range(hits):
+        hit = unsigned(hit_of[unsigned(hit_rows[n])])
+        for column in range(3):
+            out.hits[unsigned(first_hit + n), column] = source.hits[hit, column]
 
 
 @step
@@ -208,3 +222,9 @@ def count_outcomes(
         counts[label, 0] = true
         counts[label, 1] = low - start - true - count_flag(words, start, low, IGNORED)
         counts[label, 2] = count_flag(words, start, stop, OVER_CAP)
+
+
+@kernel
+def gather_scores(scores: Array, rows: Array, out: Array) -> None:
+    for n in range(len(rows)):
+        out[n] = scores[unsigned(rows[n])]

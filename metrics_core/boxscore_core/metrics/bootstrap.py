@@ -8,9 +8,9 @@ import numpy as np
 from .. import limits
 from ..average_precision import sweep
 from ..errors import Cancelled, require, require_at_most
-from ..kernels.layout import BUCKETS, HIT, Array, Outcomes
+from ..kernels.layout import BUCKETS, HIT, Array
 from ..kernels.matching import count_objects
-from ..kernels.resampling import SLACK, repeat_images
+from ..kernels.resampling import SLACK, Runs, repeat_images
 from ..kernels.sweep import Ranked
 from ..matching import allocate_outcomes, rule_for
 from ..query import require_count
@@ -18,7 +18,38 @@ from ..ranking import as_words
 from ..record import Record, ratio
 from ..scope import Scope
 from ..threads import WORKERS, run_all
+from ..views import View
 from .summary import threshold_index
+
+
+def _runs(values: Array, images: Array, scores: Array, bounds: Array) -> Runs:
+    goes_on = np.zeros(len(images), np.bool_)
+    goes_on[:-1] = (images[:-1] == images[1:]) & (scores[:-1] == scores[1:])
+    goes_on[bounds[bounds > 0] - 1] = False
+    return Runs(values, np.where(goes_on, ~images, images), bounds.copy())
+
+
+class _ViewCopy:
+    def __init__(self, view: View, scores: Array, slots: int) -> None:
+        self.matching, ranking = view.matching, view.ranking
+        _, images, kinds, hits = ranking.outcomes
+        places = (kinds & HIT != 0).nonzero()[0]
+        numbers = np.arange(len(places), dtype=np.int32)
+        self._rows = _runs(kinds.copy(), images, scores, ranking.bounds)
+        self._hits = _runs(numbers, images[places], scores[places], ranking.hit_bounds)
+        self._hit_columns = hits.copy()
+        self._sizes = [np.bincount(column, minlength=slots) for column in (images, images[places])]
+
+    def resampled(self, slots: Array, objects: Array) -> Ranked:
+        weights = np.bincount(slots, minlength=len(self._sizes[0])).astype(np.int32)
+        rows, hits = (int(sizes[slots].sum()) + SLACK for sizes in self._sizes)
+        room = allocate_outcomes(rows, hits)
+        bounds, hit_bounds = np.zeros((2, len(objects) + 1), np.int64)
+        ranked = Ranked(as_words(room.kinds), room.hits, bounds, hit_bounds, objects)
+        repeat_images(
+            self._rows, self._hits, self._hit_columns, weights, room.kinds, room.rows, ranked
+        )
+        return ranked
 
 
 class Resampler:
@@ -33,36 +64,21 @@ class Resampler:
         )
         self._scene = scene._replace(truth=truth, scales=scene.scales.copy())
         self._views = [
-            (view.matching, Outcomes._make(column.copy() for column in view.ranking.outcomes))
-            for view in scope.threshold_views()
+            _ViewCopy(view, scope.scores, len(store)) for view in scope.threshold_views()
         ]
-        self._bounds = scope.view.ranking.bounds.copy()
-        self.detections = int(self._bounds[-1]) * len(self._views)
-        images, scores = scope.view.ranking.outcomes.images, scope.scores
-        self._run_ends = np.ones(len(images), np.bool_)
-        self._run_ends[:-1] = (images[:-1] != images[1:]) | (scores[:-1] != scores[1:])
-        self._run_ends[self._bounds[self._bounds > 0] - 1] = True
-        self._rows = np.bincount(images, minlength=len(store))
-        self._hits = [
-            np.bincount(o.images[o.kinds & HIT != 0], minlength=len(store)) for _, o in self._views
-        ]
+        self.detections = len(scope.scores) * len(self._views)
 
     def evaluate(self, drawn: Array) -> tuple[float, float]:
         """mAP and mAP50, or NaN, of the images at those places in `images`, repeats included."""
-        slots = self.images[drawn]
-        weights = np.bincount(slots, minlength=len(self._rows)).astype(np.int32)
+        slots, integration = self.images[drawn], self._query.protocol.integration
         objects = np.zeros((len(self._order), BUCKETS + 1), np.int64)
-        count_objects(self._scene, rule_for(self._views[0][0]), slots, objects)
-        by_threshold = []
-        for (matching, source), hits in zip(self._views, self._hits, strict=True):
-            room = allocate_outcomes(self._rows[slots].sum() + SLACK, hits[slots].sum() + SLACK)
-            bounds, hit_bounds = np.zeros((2, len(self._bounds)), np.int64)
-            ranked = Ranked(as_words(room.kinds), room.hits, bounds, hit_bounds, objects)
-            repeat_images(source, self._bounds, self._run_ends, weights, room.kinds, ranked)
-            swept = sweep(
-                ranked, self._query.protocol.integration, len(matching.iou), 1, alone=True
-            )
-            by_threshold.append(swept.ap[:, 0])
+        count_objects(self._scene, rule_for(self._views[0].matching), slots, objects)
+        by_threshold = [
+            sweep(
+                view.resampled(slots, objects), integration, len(view.matching.iou), 1, alone=True
+            ).ap[:, 0]
+            for view in self._views
+        ]
         labelled = self._order[objects[self._order, 0] > 0]
         means = ratio(np.concatenate(by_threshold, 1)[labelled].sum(0), len(labelled))
         at_50 = threshold_index(self._query.iou, 0.5)
@@ -93,7 +109,7 @@ class Bootstrap:
             for n in range(first, self.resamples if images else 0, WORKERS):
                 if cancelled():
                     raise Cancelled("the caller cancelled the query")
-                drawn = np.random.default_rng([self.seed, n]).integers(images, size=images)
+                drawn = np.sort(np.random.default_rng([self.seed, n]).integers(images, size=images))
                 values[n] = [sampler.evaluate(drawn) for sampler in samplers]
 
         run_all(resample, [(first,) for first in range(WORKERS)])

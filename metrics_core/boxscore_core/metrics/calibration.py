@@ -4,7 +4,8 @@ import numpy as np
 
 from .. import limits
 from ..errors import WrongState
-from ..kernels.layout import IGNORED, TRUE_POSITIVE
+from ..kernels.calibration import bin_scores
+from ..kernels.layout import TRUE_POSITIVE
 from ..kernels.presence import BEST_OF_PRESENT
 from ..query import require_count
 from ..record import Record, listed, ratio
@@ -19,16 +20,14 @@ def calibration(scope: Scope, *, bins: int = 10) -> Record:
     low, high = (scores.min(), scores.max()) if len(scores) else (0, 1)
     if low < 0 or high > 1:
         raise WrongState(
-            f"calibration needs scores that are probabilities, but these run from {low:g} to {high:g}"
+            f"calibration needs scores that are probabilities; these run from {low:g} to {high:g}"
         )
-    has_boxes = scope.store.config.has_boxes
-    right = kinds & TRUE_POSITIVE != 0 if has_boxes else mark_presence(scope)[0] == BEST_OF_PRESENT
-    place = (scores * bins).astype(np.intp)
-    np.minimum(place, bins - 1, out=place)
-    place[(kinds & IGNORED != 0) | (scores < scope.query.lowest_score)] = bins
-    counts = np.bincount(place, minlength=bins)[:bins]
-    confidence = ratio(np.bincount(place, scores, bins)[:bins], counts)
-    precision = ratio(np.bincount(place[right], minlength=bins)[:bins], counts)
+    if not scope.store.config.has_boxes:
+        kinds = (mark_presence(scope)[0] == BEST_OF_PRESENT) * np.uint8(TRUE_POSITIVE)
+    tallies, sums = np.zeros((bins, 2), np.int64), np.zeros(bins)
+    bin_scores(scores, kinds, scope.query.lowest_score, tallies, sums)
+    counts, right = tallies.T
+    confidence, precision = ratio(sums, counts), ratio(right, counts)
     gaps, total = np.abs(precision - confidence)[counts > 0], int(counts.sum())
     rows = zip(counts.tolist(), listed(confidence), listed(precision), strict=True)
     return Record(

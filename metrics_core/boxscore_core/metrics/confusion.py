@@ -23,7 +23,7 @@ def match_across_classes(scope: Scope, images: Array) -> Pairs:
     rows, _, kinds, hits = matches.outcomes
     counted = kinds & IGNORED == 0
     if scope.query.score_threshold is not None:
-        counted &= store.detections.values.take(rows) >= scope.query.score_threshold
+        counted &= store.detections.values_at(rows) >= scope.query.score_threshold
     classes = store.detections.classes.take(rows)
     paired = (counted & (kinds & TRUE_POSITIVE != 0)).nonzero()[0]
     truth = store.truth.classes[hits[matches.hit_of[paired], PARTNER]]

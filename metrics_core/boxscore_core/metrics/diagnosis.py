@@ -5,7 +5,7 @@ import numpy as np
 from ..errors import require
 from ..kernels.diagnosis import Diagnoses, diagnose_images
 from ..kernels.layout import Array
-from ..matching import match, room_for_objects, rule_for
+from ..matching import grid_for, match, rule_for
 from ..scope import Scope
 from ..threads import run_all, split
 
@@ -27,7 +27,7 @@ class Diagnosis:
         matches = match(store, matching, store.image_ids.in_order(images))
         self.rows, self.images, self.kinds, _ = matches.outcomes
         self.partners = matches.partners()
-        self.scores = store.detections.values.take(self.rows)
+        self.scores = store.detections.values_at(self.rows)
 
         count = len(self.rows)
         found = Diagnoses(np.empty(count, np.uint8), np.empty(count, np.int32), np.empty(count))
@@ -36,9 +36,7 @@ class Diagnosis:
 
         def diagnose(first: int, last: int) -> None:
             part, offsets = matches.images[first:last], matches.bounds[first:]
-            diagnose_images(
-                *shared, part, offsets, self.kinds, room_for_objects(store, part), found
-            )
+            diagnose_images(*shared, part, offsets, self.kinds, grid_for(store), found)
 
         run_all(diagnose, split(matches.bounds))
         self.errors, self.objects, self.overlaps = found
