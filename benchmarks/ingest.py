@@ -18,14 +18,15 @@ from .measure import Row, Timed, require_equal, timed
 from .processes import PostgresProcess, find_postgres
 
 
-def _timed_ingest(client: boxscore.Client, case: Case, run: Any, **settings: Any) -> Timed:
-    def fresh() -> boxscore.Session:
-        for info in client.sessions():
-            if info.images.scored > 10_000:  # to spare memory
-                client.session(info.name).delete()
-        return fresh_session(client, **settings)
+def _only_session(client: boxscore.Client, **settings: Any) -> boxscore.Session:
+    """Every run starts from an empty server."""
+    for info in client.sessions():
+        client.session(info.name).delete()
+    return fresh_session(client, **settings)
 
-    return timed(run, fresh, case.repeats)
+
+def _timed_ingest(client: boxscore.Client, case: Case, run: Any, **settings: Any) -> Timed:
+    return timed(run, lambda: _only_session(client, **settings), case.repeats)
 
 
 def _through_aio(address: str, name: str, calls: list[inputs.Call]) -> Any:
@@ -96,7 +97,7 @@ def _with_watchers(address: str, client: boxscore.Client, case: Case) -> Timed:
 
         def watched() -> boxscore.Session:
             stack.close()
-            session = fresh_session(client)
+            session = _only_session(client)
             for _ in range(100):
                 answers = stub.WatchMetrics(metrics_pb2.WatchMetricsRequest(session=session.name))
                 stack.callback(answers.cancel)

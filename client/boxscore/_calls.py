@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
 import numpy as np
 
 from . import results
+from ._checks import image_id_text, seconds
 from ._connection import Call
 from ._errors import InvalidArgument
-from ._pieces import image_id_text, seconds
 from .v1 import query_pb2, sessions_pb2
 from .wire import message_class
 

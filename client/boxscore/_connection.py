@@ -5,7 +5,7 @@ import os
 import random
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -14,7 +14,7 @@ from urllib.parse import quote
 import grpc
 
 from . import _errors as errors
-from .wire import SERVICE, SESSION_HEADER, message_class
+from .wire import SERVICE, SESSION_HEADER, message_class, rpc_kind
 
 T = TypeVar("T")
 Code = grpc.StatusCode
@@ -123,7 +123,7 @@ class Connection:
             self._channel = grpc.secure_channel(self.address, credentials, _OPTIONS)
         else:
             self._channel = grpc.insecure_channel(self.address, _OPTIONS)
-        self._pid = os.getpid()
+        self._pid, self._closed = os.getpid(), False
         self._methods: dict[str, Any] = {}
         _open.add(self)
 
@@ -134,11 +134,12 @@ class Connection:
     def require_usable(self) -> None:
         if self._pid != os.getpid():
             raise errors.FailedPrecondition(_FORK_ADVICE)
-        if self not in _open:
+        if self._closed:
             raise errors.FailedPrecondition("the client is closed")
 
     def close(self) -> None:
         if not self.inherited:
+            self._closed = True
             _open.discard(self)
             self._channel.close()
 
@@ -151,23 +152,29 @@ class Connection:
         if details.startswith("internal error") or code == Code.UNIMPLEMENTED:
             return errors.BoxscoreError(f"{self.address} answered {code.name}: {details}")
         # A connection that breaks mid-call can surface under any of the remaining codes.
-        hint = "" if self.reached else " (is `boxscore serve` running there?)"
+        hint = (
+            ""
+            if self.reached
+            else " (is `boxscore serve` running there, and do both agree on TLS?)"
+        )
         return errors.Unavailable(f"{self.address} is unavailable{hint}: {details}")
 
-    def _prepare(self, call: Call[Any], timeout: float | None) -> tuple[Any, dict[str, Any]]:
+    def _prepare(
+        self, name: str, session: str, timeout: float | None
+    ) -> tuple[Any, dict[str, Any]]:
         self.require_usable()
-        if call.method not in self._methods:
-            streams = SERVICE.methods_by_name[call.method].server_streaming
-            bind = self._channel.unary_stream if streams else self._channel.unary_unary
-            parse = message_class(call.method, "output").FromString
-            self._methods[call.method] = bind(f"/{SERVICE.full_name}/{call.method}", None, parse)
-        metadata = [(SESSION_HEADER, quote(call.session[:256], safe="")), *self._metadata]
-        return self._methods[call.method], {"timeout": timeout, "metadata": metadata}
+        if name not in self._methods:
+            bind = getattr(self._channel, rpc_kind(name))
+            parse = message_class(name, "output").FromString
+            self._methods[name] = bind(f"/{SERVICE.full_name}/{name}", None, parse)
+        header = quote(session[:256], safe="", errors="replace")
+        metadata = [(SESSION_HEADER, header), *self._metadata]
+        return self._methods[name], {"timeout": timeout, "metadata": metadata}
 
     def run(self, call: Call[T]) -> T:
         retries = Retries(self, resend_if_late=call.resend_if_late)
         while True:
-            method, options = self._prepare(call, retries.timeout)
+            method, options = self._prepare(call.method, call.session, retries.timeout)
             try:
                 response = method(call.request, **options)
             except grpc.RpcError as failure:
@@ -179,7 +186,7 @@ class Connection:
     async def run_async(self, call: Call[T]) -> T:
         retries, loop = Retries(self), asyncio.get_running_loop()
         while True:
-            method, options = self._prepare(call, retries.timeout)
+            method, options = self._prepare(call.method, call.session, retries.timeout)
             pending, done = method.future(call.request, **options), asyncio.Event()
             pending.add_done_callback(lambda _, done=done: loop.call_soon_threadsafe(done.set))
             try:
@@ -195,5 +202,9 @@ class Connection:
 
     def open(self, call: Call[Any], timeout: float | None) -> Any:
         """Start a call whose answer is a stream."""
-        method, options = self._prepare(call, timeout)
+        method, options = self._prepare(call.method, call.session, timeout)
         return method(call.request, **options)
+
+    def send_stream(self, session: str, requests: Iterator[bytes], timeout: float) -> Any:
+        method, options = self._prepare("SubmitStream", session, timeout)
+        return method(requests, **options)

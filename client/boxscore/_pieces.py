@@ -1,17 +1,14 @@
-"""Copy what a caller hands over into pieces that can wait in a queue.
-
-Shapes are checked here, at the call. Values are for the server to judge.
-"""
+"""Copy what a caller hands over into pieces that can wait in a queue."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from datetime import datetime
 from itertools import pairwise
-from numbers import Integral
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
+from ._checks import image_id_text, numbers, seconds, side_columns, sides, text
 from ._errors import InvalidArgument
 from ._inputs import Array, Batch, Detections, GroundTruth
 
@@ -20,120 +17,84 @@ Side = TypeVar("Side", Detections, GroundTruth)
 PIECE_BYTES = 2 << 20
 _BYTES_PER_ROW = 44  # at most, near enough
 _BYTES_PER_IMAGE = 500  # in memory; it also keeps a request's images to a few thousand
+_BOX_COLUMNS = (0, 3)
+_NO_COLUMN = np.dtype(object)  # not None, which numpy holds equal to float64
 
 
-class Piece(NamedTuple):
-    batch: Batch
-    nbytes: int
+class Block:
+    """Some or all of one `add_batch`."""
+
+    def __init__(self, batch: Batch, nbytes: int) -> None:
+        self._batch, self.nbytes, self.image_ids = batch, nbytes, batch.image_ids
+
+    def batch(self) -> Batch:
+        return self._batch
+
+    def absorb(self, other: "Piece") -> bool:
+        return False
+
+    def calls(self) -> list["Piece"]:
+        return [self]
 
 
-def seconds(moment: float | datetime) -> float:
-    return moment.timestamp() if isinstance(moment, datetime) else float(moment)
+class Run:
+    """Consecutive `add`s with the same dtypes, stages and tags.
 
+    Each is one flat tuple that holds its arrays as bytes: the cheapest copy to make and to join.
+    """
 
-def _copy(values: Any, field: str) -> Array:
-    if type(values) is np.ndarray:
-        array = values.copy()
-    else:
-        if hasattr(values, "detach"):  # a torch tensor
-            values = values.detach().cpu()
-            values = (values.float() if "bfloat" in str(values.dtype) else values).numpy()
-        try:
-            array = np.array(values, order="C")
-        except (TypeError, ValueError, RuntimeError) as error:
-            raise InvalidArgument(f"{field} is not an array of numbers: {error}") from None
-    if array.dtype.kind not in "fiub":
-        raise InvalidArgument(f"{field} must be numbers, not {array.ravel()[:1].tolist()}")
-    return array
+    __slots__ = ("_form", "_images", "nbytes")
 
+    def __init__(self, form: tuple[Any, ...], image: tuple[Any, ...]) -> None:
+        self._form, self._images, self.nbytes = form, [image], image[0]
 
-def _column(values: Any, length: int | None, field: str) -> Array:
-    column = _copy(values, field)
-    if column.ndim != 1 or (length is not None and len(column) != length):
-        wanted = "one dimension" if length is None else f"{length} values"
-        raise InvalidArgument(f"{field} must have {wanted}, not shape {column.shape}")
-    return column
+    @property
+    def image_ids(self) -> list[str]:
+        return [image[1] for image in self._images]
 
-
-def _table(values: Any, length: int, width: int, field: str) -> Array:
-    table = _copy(values, field)
-    if table.shape != (length, width):
-        if table.size or length:
-            raise InvalidArgument(f"{field} must have shape ({length}, {width}), not {table.shape}")
-        return table.reshape(0, width)
-    return table
-
-
-def _shared(
-    side: Any, kind: type, name: str, images: int, has_boxes: bool
-) -> tuple[Array, Array, list[int]]:
-    """A side's boxes, labels and counts."""
-    if not hasattr(side, "labels"):
-        raise InvalidArgument(
-            f"{name} must be a boxscore.{kind.__name__}, not {type(side).__name__}"
+    def batch(self) -> Batch:
+        dtypes, stages, tags = self._form
+        _, ids, found_counts, truth_counts, sizes, timestamps, *rest = zip(
+            *self._images, strict=True
         )
-    labels = _column(side.labels, None, name + ".labels")
-    rows, boxes = len(labels), None
-    if has_boxes:
-        given = () if side.boxes is None else side.boxes
-        boxes = _table(given, rows, 4, name + ".boxes (a row for each label)")
-    elif side.boxes is not None and len(side.boxes):
-        raise InvalidArgument(f"{name}.boxes must be None in a classification session")
-    if side.counts is None:
-        if images != 1 and rows:
-            raise InvalidArgument(f"{name}.counts is needed: how many rows each image has")
-        return boxes, labels, [rows] * images
-    column = _column(side.counts, images, name + ".counts")
-    counts = column.tolist()
-    if (column.dtype.kind == "f" and images) or min(counts, default=0) < -1:
-        raise InvalidArgument(f"{name}.counts must be integers: 0 or more, or -1 for absent")
-    if (total := sum(counts) + counts.count(-1)) != rows:
-        raise InvalidArgument(f"{name}.counts add up to {total}, but there are {rows} labels")
-    return boxes, labels, counts
+        columns = [
+            None
+            if dtype is _NO_COLUMN
+            else np.frombuffer(b"".join(parts), dtype).reshape(-1, *[4] * (n in _BOX_COLUMNS))
+            for n, (dtype, parts) in enumerate(zip(dtypes, rest, strict=False))
+        ]
+        named = iter(rest[len(dtypes) :])
+        return Batch(
+            list(ids),
+            *sides(found_counts, truth_counts, columns),
+            np.array([size or (0, 0) for size in sizes], float) if any(sizes) else None,
+            np.array(timestamps) if any(timestamps) else None,
+            {stage: np.array(next(named)) for stage in stages},
+            {name: list(next(named)) for name in tags},
+        )
+
+    def absorb(self, other: "Piece") -> bool:
+        if (
+            not isinstance(other, Run)
+            or other._form != self._form
+            or self.nbytes + other.nbytes > PIECE_BYTES
+        ):
+            return False
+        self._images += other._images
+        self.nbytes += other.nbytes
+        return True
+
+    def calls(self) -> list["Piece"]:
+        return [Run(self._form, image) for image in self._images]
 
 
-def _piece(
-    ids: list[str], found: Detections | None, truth: GroundTruth | None, has_boxes: bool
-) -> Piece:
-    batch, rows = Batch(ids), 0
-    if found is None and truth is None:
-        raise InvalidArgument("give detections, ground truth or both")
-    if isinstance(found, GroundTruth) or isinstance(truth, Detections):
-        raise InvalidArgument("detections come first; pass ground truth alone as ground_truth=")
-    if found is not None:
-        boxes, labels, counts = _shared(found, Detections, "detections", len(ids), has_boxes)
-        rows = len(labels)
-        scores = _column(found.scores, rows, "detections.scores")
-        batch.detections = Detections(boxes, scores, labels, counts=counts)
-    if truth is not None:
-        boxes, labels, counts = _shared(truth, GroundTruth, "ground_truth", len(ids), has_boxes)
-        copy = batch.ground_truth = GroundTruth(boxes, labels, counts=counts)
-        for name in ("crowd", "area", "difficult"):
-            if (values := getattr(truth, name)) is not None:
-                setattr(copy, name, _column(values, len(labels), "ground_truth." + name))
-        rows += len(labels)
-    return Piece(batch, rows * _BYTES_PER_ROW + len(ids) * _BYTES_PER_IMAGE)
+Piece = Block | Run
 
 
-def _text(value: Any, field: str) -> str:
-    text = "" if value is None else str(value)
-    if not text.isascii():
-        try:
-            text.encode()
-        except UnicodeEncodeError:
-            raise InvalidArgument(f"{field} {text!r} is not valid Unicode") from None
-    return text
-
-
-def image_id_text(image_id: Any) -> str:
-    if type(image_id) is int:
-        return str(image_id)
-    if not isinstance(image_id, str):
-        if hasattr(image_id, "reshape") and len(image_id.reshape(-1)) == 1:
-            image_id = image_id.item()
-        if not isinstance(image_id, (str, Integral)):
-            raise InvalidArgument(f"an image id must be a string or an integer, not {image_id!r}")
-    return _text(image_id, "the image id")
+def _weight(columns: list[Array], images: int) -> int:
+    found, truth = columns[2], columns[4]
+    rows = (0 if found is None else len(found)) + (0 if truth is None else len(truth))
+    return rows * _BYTES_PER_ROW + images * _BYTES_PER_IMAGE
 
 
 def one_image(
@@ -152,22 +113,29 @@ def one_image(
     `timings` are milliseconds by stage, and `size` is (width, height). An earlier image's error is
     raised here, after this image is queued.
     """
-    piece = _piece([image_id_text(image_id)], detections, ground_truth, has_boxes)
-    batch = piece.batch
+    found_counts, truth_counts, columns = side_columns(detections, ground_truth, 1, has_boxes)
     try:
-        if timings:
-            batch.timings = {_text(stage, "the stage"): [float(t)] for stage, t in timings.items()}
-        if timestamp is not None:
-            batch.timestamps = [seconds(timestamp)]
+        times = map(float, timings.values()) if timings else ()
+        moment, *values = [0.0 if timestamp is None else seconds(timestamp), *times]
     except (TypeError, ValueError) as error:
         raise InvalidArgument(f"timings and timestamp must be numbers: {error}") from None
-    if tags:
-        batch.tags = {
-            _text(name, "the tag"): [_text(value, "the tag")] for name, value in tags.items()
-        }
-    if size is not None:
-        batch.sizes = _column(size, 2, "size (width, height)")[None]
-    return [piece]
+    form = (
+        [_NO_COLUMN if column is None else column.dtype for column in columns],
+        [text(stage, "the stage") for stage in timings] if timings else (),
+        [text(name, "the tag") for name in tags] if tags else (),
+    )
+    image = (
+        _weight(columns, 1),
+        image_id_text(image_id),
+        found_counts and found_counts[0],
+        truth_counts and truth_counts[0],
+        None if size is None else numbers(size, (2,), "size (width, height)").tolist(),
+        moment,
+        *[None if column is None else column.tobytes() for column in columns],
+        *values,
+        *([text(value, "the tag") for value in tags.values()] if tags else ()),
+    )
+    return [Run(form, image)]
 
 
 def many_images(
@@ -189,23 +157,27 @@ def many_images(
         raise InvalidArgument(f"image_ids must be a list, not {image_ids!r}")
     listed = image_ids.tolist() if hasattr(image_ids, "tolist") else image_ids
     ids = list(map(image_id_text, listed))
-    piece = _piece(ids, detections, ground_truth, has_boxes)
-    batch, images = piece.batch, len(ids)
+    images = len(ids)
+    *counts, columns = side_columns(detections, ground_truth, images, has_boxes)
+    copies = [None if column is None else column.copy() for column in columns]
+    batch, nbytes = Batch(ids, *sides(counts[0], counts[1], copies)), _weight(columns, images)
     for stage, times in (timings or {}).items():
-        batch.timings[_text(stage, "the stage")] = _column(times, images, f"timings[{stage!r}]")
+        batch.timings[text(stage, "the stage")] = numbers(
+            times, (images,), f"timings[{stage!r}]"
+        ).copy()
     for name, given in (tags or {}).items():
         given = given.tolist() if hasattr(given, "tolist") else given
         values = list(given) if isinstance(given, (list, tuple)) else [given] * images
         if len(values) != images:
             raise InvalidArgument(f"tags[{name!r}] must have {images} values, not {len(values)}")
-        batch.tags[_text(name, "the tag")] = [_text(value, "the tag") for value in values]
+        batch.tags[text(name, "the tag")] = [text(value, "the tag") for value in values]
     if sizes is not None:
-        batch.sizes = _table(sizes, images, 2, "sizes")
+        batch.sizes = numbers(sizes, (images, 2), "sizes").copy()
     if timestamps is not None:
         if isinstance(timestamps, (list, tuple)):
             timestamps = [seconds(t) if isinstance(t, datetime) else t for t in timestamps]
-        batch.timestamps = _column(timestamps, images, "timestamps")
-    return _split(batch) if piece.nbytes > PIECE_BYTES else [piece] if images else []
+        batch.timestamps = numbers(timestamps, (images,), "timestamps").copy()
+    return _split(batch) if nbytes > PIECE_BYTES else [Block(batch, nbytes)] if images else []
 
 
 def _split(batch: Batch) -> list[Piece]:
@@ -232,7 +204,7 @@ def _split(batch: Batch) -> list[Piece]:
         )
 
     return [
-        Piece(part(first, last), int(ends[last] - ends[first])) for first, last in pairwise(cuts)
+        Block(part(first, last), int(ends[last] - ends[first])) for first, last in pairwise(cuts)
     ]
 
 

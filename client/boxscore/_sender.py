@@ -2,11 +2,14 @@
 
 import logging
 import threading
+import time
 import weakref
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
 
-from ._connection import Connection
+from ._connection import Connection, Retries
 from ._errors import (
     BoxscoreError,
     DeadlineExceeded,
@@ -18,11 +21,10 @@ from ._errors import (
     Unavailable,
 )
 from ._pieces import PIECE_BYTES, Piece
-from ._submit import submit_call
+from ._submit import Request, divide
 
 logger = logging.getLogger("boxscore")
 
-_REQUEST_BYTES = 3 * PIECE_BYTES
 _IDLE_SECONDS = 0.2
 
 
@@ -32,7 +34,7 @@ def _log_unraised(errors: list[BaseException], session: str) -> None:
 
 
 class Sender:
-    """One request is in flight at a time, so order holds; the next one gathers meanwhile.
+    """One call is under way at a time, so order holds; the next one gathers meanwhile.
 
     The thread is no daemon and ends when idle: an exiting interpreter waits for what is queued.
     """
@@ -54,7 +56,7 @@ class Sender:
         self._room, self._enough = buffer_bytes, min(PIECE_BYTES, buffer_bytes // 2)
         self._lock = threading.Lock()
         self._changed = threading.Condition(self._lock)
-        self._queue: deque[Piece] = deque()
+        self._queue: list[Piece] = []
         self._thread: threading.Thread | None = None
         self._added = self._taken = self._settled = self._wanted = 0  # running totals of bytes
         self._closed = False
@@ -79,7 +81,8 @@ class Sender:
                 if self._closed:
                     raise FailedPrecondition("the stream is closed")
                 waiting = self._added - self._taken
-                self._queue.append(piece)
+                if not (waiting and self._queue[-1].absorb(piece)):
+                    self._queue.append(piece)
                 self._added += piece.nbytes
                 if self._thread is None:
                     self._thread = threading.Thread(
@@ -130,56 +133,96 @@ class Sender:
             logger.warning(
                 "boxscore session %r: the buffer is full; dropping images", self._session
             )
-        self.dropped += len(piece.batch.image_ids)
+        self.dropped += len(piece.image_ids)
 
     def _run(self) -> None:
         while pieces := self._gather():
-            self._send(pieces)
-            with self._lock:
-                self._settled = self._taken
-                self._changed.notify_all()
+            requests = deque(self._requests(pieces))
+            if sum(piece.nbytes for piece in pieces) >= self._enough:
+                self._send_as_stream(requests)
+            self._send_singly(requests)
 
-    def _send(self, pieces: list[Piece]) -> None:
-        parts = [pieces]
-        while parts:
-            part = parts.pop()
+    def _requests(self, pieces: list[Piece]) -> list[Request]:
+        return [Request(self._session, self._uid, part) for part in divide(pieces)]
+
+    def _send_as_stream(self, requests: deque[Request]) -> None:
+        """Under load, so that encoding, transfer and storing overlap. Whatever goes wrong, the
+        unacknowledged requests stay in `requests`, and sending them singly deals with it."""
+        timeout = Retries(self._connection, resend_if_late=True).timeout
+        last_start, unsent, readers = time.monotonic() + timeout / 4, deque(requests), deque[Any]()
+        ended = False
+
+        def supply() -> Iterator[bytes]:  # on a thread of gRPC's
+            while True:
+                with self._lock:
+                    may_grow = not (unsent or ended) and time.monotonic() < last_start
+                    if may_grow and self._wait_for_enough() and not ended:
+                        unsent.extend(self._requests(self._take()))
+                        requests.extend(unsent)
+                    if ended or not unsent:
+                        return
+                call = unsent.popleft().call()
+                readers.append(call.read)
+                yield call.request  # SubmitStreamRequest has the same fields
+
+        with suppress(Exception):
+            for response in self._connection.send_stream(self._session, supply(), timeout):
+                refused = readers.popleft()(response)
+                self._settle(requests.popleft(), refused)
+        with self._lock:
+            ended = True
+
+    def _send_singly(self, requests: deque[Request]) -> None:
+        while requests:
+            request = requests.popleft()
             try:
-                call = submit_call(self._session, self._uid, [piece.batch for piece in part])
-                refusals = self._connection.run(call)
+                refused = self._connection.run(request.call())
             except Exception as cause:
-                if isinstance(cause, (InvalidArgument, LimitExceeded)) and len(part) > 1:
+                if isinstance(cause, (InvalidArgument, LimitExceeded)) and (
+                    halves := request.halves()
+                ):
                     # One call's fault must not cost the calls that shared its request.
-                    parts += [part[len(part) // 2 :], part[: len(part) // 2]]
+                    requests.extendleft(reversed(halves))
                     continue
-                if isinstance(cause, (Unavailable, DeadlineExceeded)):
-                    while parts:  # the rest has waited as long
-                        part += parts.pop()
+                if isinstance(
+                    cause, (Unavailable, DeadlineExceeded)
+                ):  # the rest has waited as long
+                    while requests:
+                        request.pieces += requests.popleft().pieces
                     with self._lock:
-                        part += self._take(self._added)
-                self._report(NotStored([i for piece in part for i in piece.batch.image_ids], cause))
+                        request.pieces += self._take()
+                ids = [image_id for piece in request.pieces for image_id in piece.image_ids]
+                self._settle(request, NotStored(ids, cause))
             else:
-                if refusals:
-                    self._report(ImagesRefused(refusals))
+                self._settle(request, refused)
+
+    def _settle(self, request: Request, error: BoxscoreError | None) -> None:
+        if error is not None:
+            self._report(error)
+        with self._lock:
+            self._settled += sum(piece.nbytes for piece in request.pieces)
+            self._changed.notify_all()
 
     def _gather(self) -> list[Piece]:
-        """The next request's pieces: enough of them, or those that have waited long enough."""
+        """All the pieces, once there are enough of them or they have waited long enough."""
         with self._lock:
             self._changed.wait_for(lambda: self._queue or self._closed, _IDLE_SECONDS)
             if not self._queue:
                 self._thread = None
                 return []
-            self._changed.wait_for(
-                lambda: self._wanted > self._taken or self._added - self._taken >= self._enough,
-                self._delay,
-            )
-            return self._take(_REQUEST_BYTES)
+            self._wait_for_enough()
+            return self._take()
 
-    def _take(self, most: int) -> list[Piece]:
-        pieces: list[Piece] = []
-        limit = self._taken + most
-        while self._queue and (not pieces or self._taken + self._queue[0].nbytes <= limit):
-            pieces.append(self._queue.popleft())
-            self._taken += pieces[-1].nbytes
+    def _wait_for_enough(self) -> bool:
+        """Until a flush, a full request or the delay. Returns whether anything is queued."""
+        self._changed.wait_for(
+            lambda: self._wanted > self._settled or self._added - self._taken >= self._enough,
+            self._delay,
+        )
+        return bool(self._queue)
+
+    def _take(self) -> list[Piece]:
+        pieces, self._queue, self._taken = self._queue, [], self._added
         return pieces
 
     def _report(self, error: BoxscoreError) -> None:

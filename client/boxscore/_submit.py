@@ -1,38 +1,65 @@
-"""Turn queued pieces into one request, and its acknowledgement into refusals."""
+"""Turn queued pieces into requests, and their acknowledgements into refusals."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from . import wire
 from ._connection import Call
-from ._errors import Refusal
+from ._errors import ImagesRefused, Refusal
 from ._inputs import Batch
+from ._pieces import PIECE_BYTES, Piece
 from .v1 import images_pb2 as pb
 
+_REQUEST_BYTES = 2 * PIECE_BYTES
 
-def submit_call(session: str, uid: str, batches: Sequence[Batch]) -> Call[list[Refusal]]:
-    batch = wire.merge(batches)
-    unsendable = _narrow_labels(batch)
 
-    def refusals(response: pb.SubmitResponse) -> list[Refusal]:
-        found = []
-        for refusal in response.ack.refusals:
-            image_id = batch.image_ids[refusal.position]
-            reason = pb.RefusalReason.Name(refusal.reason).removeprefix("REFUSAL_REASON_").lower()
-            why = unsendable.get(refusal.position)
-            message = refusal.message if refusal.message and not why else None
-            found.append(
-                Refusal(image_id, reason, message or f"image {image_id!r} refused: {why or reason}")
-            )
-        return found
+def divide(pieces: list[Piece]) -> Iterator[list[Piece]]:
+    first, nbytes = 0, 0
+    for n, piece in enumerate(pieces):
+        if n > first and nbytes + piece.nbytes > _REQUEST_BYTES:
+            yield pieces[first:n]
+            first, nbytes = n, 0
+        nbytes += piece.nbytes
+    yield pieces[first:]
 
-    # The request id makes every resend of these bytes count once.
-    request = wire.encode_request(
-        batch, session=session, session_uid=uid, request_id=uuid.uuid4().hex
-    )
-    return Call("Submit", session, request, refusals, resend_if_late=True)
+
+class Request:
+    """Some pieces under one request id, which makes every resend of them count once."""
+
+    def __init__(self, session: str, uid: str, pieces: list[Piece]) -> None:
+        self.session, self._uid, self.pieces, self._id = session, uid, pieces, uuid.uuid4().hex
+
+    def halves(self) -> list["Request"]:
+        """There are none if it is all one call's."""
+        calls = [call for piece in self.pieces for call in piece.calls()]
+        middle = len(calls) // 2
+        return [
+            Request(self.session, self._uid, half)
+            for half in (calls[:middle], calls[middle:])
+            if middle
+        ]
+
+    def call(self) -> Call[ImagesRefused | None]:
+        batch = wire.merge([piece.batch() for piece in self.pieces])
+        ids, unsendable = batch.image_ids, _narrow_labels(batch)
+
+        def refusal(refused: pb.Refusal) -> Refusal:
+            image_id, why = ids[refused.position], unsendable.get(refused.position)
+            reason = pb.RefusalReason.Name(refused.reason).rpartition("_")[2].lower()
+            if why or not refused.message:
+                return Refusal(image_id, reason, f"image {image_id!r:.62} refused: {why or reason}")
+            return Refusal(image_id, reason, refused.message)
+
+        def read(response: pb.SubmitResponse) -> ImagesRefused | None:
+            refusals = list(map(refusal, response.ack.refusals))
+            return ImagesRefused(refusals) if refusals else None
+
+        raw = wire.encode_request(
+            batch, session=self.session, session_uid=self._uid, request_id=self._id
+        )
+        return Call("Submit", self.session, raw, read, resend_if_late=True)
 
 
 def _narrow_labels(batch: Batch) -> dict[int, str]:

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from google.protobuf.message_factory import GetMessageClass
 
+from ._checks import ABSENT as ABSENT
 from ._errors import InvalidArgument
 from ._inputs import Array, Batch, Detections, GroundTruth
 from .v1 import images_pb2 as pb
 from .v1 import service_pb2
 
 SERVICE = service_pb2.DESCRIPTOR.services_by_name["BoxscoreService"]
-ABSENT = -1
 SESSION_HEADER = "boxscore-session"  # percent-encoded; proxies route by it
 
 Parts = list[bytes | memoryview]
@@ -24,6 +25,14 @@ Parts = list[bytes | memoryview]
 def message_class(method: str, part: str) -> Any:
     """The "input" or "output" message class of an RPC."""
     return GetMessageClass(getattr(SERVICE.methods_by_name[method], f"{part}_type"))
+
+
+def rpc_kind(method: str) -> str:
+    """As gRPC names it: unary_unary, unary_stream and so on."""
+    rpc = SERVICE.methods_by_name[method]
+    return "_".join(
+        "stream" if s else "unary" for s in (rpc.client_streaming, rpc.server_streaming)
+    )
 
 
 def _delimited(number: int, parts: Parts) -> Parts:
@@ -131,12 +140,13 @@ def _joined(columns: list[Array], lengths: Callable[[], list[int]], unset: Any) 
     if missing:
         pairs = zip(columns, lengths(), strict=True)
         columns = [np.full((n, *np.shape(unset)), unset) if c is None else c for c, n in pairs]
-    return np.concatenate([column for column in columns if len(column)] or columns[:1])
+    # An empty list is float64 to numpy, and must not widen its neighbours.
+    return np.concatenate(list(filter(len, columns)) or columns[:1])
 
 
 def _merge_side(batches: Sequence[Batch], name: str, unset: dict[str, Any]) -> dict[str, Array]:
-    every = [getattr(batch, name) for batch in batches]
-    sides = [side for side in every if side is not None]
+    every = list(map(attrgetter(name), batches))
+    sides = list(filter(None, every))
     if not sides:
         return {}
     counts = [
@@ -145,7 +155,7 @@ def _merge_side(batches: Sequence[Batch], name: str, unset: dict[str, Any]) -> d
     ]
     columns = {"counts": np.fromiter(chain.from_iterable(counts), np.int64)}
     for column, value in unset.items():
-        parts = [getattr(side, column) for side in sides]
+        parts = list(map(attrgetter(column), sides))
         columns[column] = _joined(parts, lambda: [len(side.labels) for side in sides], value)
     return columns
 

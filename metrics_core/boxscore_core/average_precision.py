@@ -6,7 +6,7 @@ from .kernels.layout import BUCKETS, LANE_STRIDE
 from .kernels.sweep import Integration, Ranked, Swept, Workspace, sweep_classes
 from .threads import run_all, split, threads_for
 
-_ROWS_PER_HIT, _ROWS_PER_CLASS = 2, 300  # their costs, in the rows that a thread is worth
+_ROWS_PER_HIT, _ROWS_PER_CLASS = 1, 100  # their costs, in the rows that a thread is worth
 
 
 def sweep(
@@ -16,21 +16,21 @@ def sweep(
     classes = len(ranked.objects)
     shape = (classes, BUCKETS, thresholds)
     ap, found = np.full(shape, np.nan), np.zeros(shape, np.int64)
-    room = thresholds * (int(ranked.objects[:, :BUCKETS].sum(1).max(initial=0)) + BUCKETS)
+    hit_bounds = ranked.hit_bounds
+    room = int((hit_bounds[1:] - hit_bounds[:-1]).max(initial=0)) + 1
 
     def lanes(first: int, stride: int) -> int:
         word = sum(1 << threshold for threshold in range(first, thresholds, stride))
         return sum(word << bucket * LANE_STRIDE for bucket in range(buckets))
 
     def sweep_part(part_lanes: int, first: int, last: int) -> Swept:
-        starts, cursors, shifts, seen = np.empty((4, BUCKETS * LANE_STRIDE), np.int64)
-        needed = np.empty(len(rule.recalls), np.int64)
-        work = Workspace(np.empty(room, np.int32), starts, cursors, shifts, seen, needed)
+        listed, (lengths, plain) = np.empty((BUCKETS, room), np.int64), np.empty((2, 16), np.int64)
+        work = Workspace(listed, lengths, plain, np.empty(room, np.int32), np.empty(room))
         swept = Swept(ap, found, np.zeros((classes, 2), np.int64))
         sweep_classes(ranked, rule, part_lanes, first, last, work, swept)
         return swept
 
-    cost = ranked.hit_bounds * _ROWS_PER_HIT + np.arange(classes + 1) * _ROWS_PER_CLASS
+    cost = hit_bounds * _ROWS_PER_HIT + np.arange(classes + 1) * _ROWS_PER_CLASS
     threads = 1 if alone else threads_for(int(cost[-1]))
     if threads == 1:
         return sweep_part(lanes(0, 1), 0, classes)

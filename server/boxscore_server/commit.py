@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boxscore import InvalidArgument, NotFound
+import boxscore
+from boxscore import InvalidArgument, NotFound, wire
 from boxscore.v1.images_pb2 import Acknowledgement, SubmitRequest
 from boxscore_core import Evaluator, InvalidInput, WrongState
 from boxscore_core.batch import arrival_times
@@ -19,7 +20,7 @@ from .storage.log import Entry, Log, SessionRow
 
 IMAGES_PER_BATCH = 100_000
 REQUEST_ID_BYTES = 128
-_BATCHES_PER_COMMIT, _BYTES_PER_COMMIT = 256, 4 << 20
+_BATCHES_PER_COMMIT, _BYTES_PER_COMMIT = 256, 12 << 20
 _REFUSED = (InvalidInput, InvalidArgument, WrongState, NotFound)
 
 
@@ -29,10 +30,18 @@ class Submission:
 
     raw: bytes
     request: SubmitRequest
+    columns: boxscore.Batch
     previous: "Submission | None" = None  # in its stream; if that one fails, so does this
     ack: Acknowledgement | None = None
     error: Exception | None = None
     is_resend: bool = False
+
+    @classmethod
+    def parse(cls, raw: bytes) -> "Submission":
+        request = SubmitRequest.FromString(raw)  # SubmitStreamRequest has the same fields
+        require_at_most(REQUEST_ID_BYTES, len(request.request_id.encode()), "request_id: bytes")
+        require_at_most(IMAGES_PER_BATCH, len(request.batch.image_ids), "image_ids")
+        return cls(raw, request, wire.decode(request.batch))
 
     @property
     def request_id(self) -> bytes:
@@ -46,9 +55,11 @@ def _independent_runs(submissions: list[Submission]) -> Iterator[list[Submission
     nbytes = 0
     for submission in submissions:
         if len(submissions) > 1:
-            keys = {*submission.request.batch.image_ids, *filter(None, [submission.request_id])}
-            is_full = len(run) == _BATCHES_PER_COMMIT or nbytes > _BYTES_PER_COMMIT
-            if is_full or not seen.isdisjoint(keys):
+            keys = {*submission.columns.image_ids, *filter(None, [submission.request_id])}
+            is_full = (
+                len(run) == _BATCHES_PER_COMMIT or nbytes + len(submission.raw) > _BYTES_PER_COMMIT
+            )
+            if run and (is_full or not seen.isdisjoint(keys)):
                 yield run
                 run, seen, nbytes = [], set(), 0
             seen |= keys
@@ -86,8 +97,6 @@ class Committer:
         row = self._sessions.find(name)
         for submission in run:
             require_same_session(row, submission.request.session_uid)
-            require_at_most(REQUEST_ID_BYTES, len(submission.request_id), "request_id: bytes")
-            require_at_most(IMAGES_PER_BATCH, len(submission.request.batch.image_ids), "image_ids")
         with self._loaded.using(row) as session, session.changing:
             if session.evaluator.revision > row.revision:
                 if self._sessions.find(name).revision < session.evaluator.revision:
@@ -97,6 +106,7 @@ class Committer:
             new = [submission for submission in run if submission.request_id not in earlier]
             if new and not self._store(session.evaluator, row, new):
                 return False
+            session.prepare_soon()
         for submission in run:
             if submission.request_id in earlier:
                 submission.ack = Acknowledgement.FromString(earlier[submission.request_id])
@@ -105,10 +115,10 @@ class Committer:
 
     def _store(self, evaluator: Evaluator, old: SessionRow, run: list[Submission]) -> bool:
         """The batches are judged and applied as one, but logged and acknowledged each alone."""
-        batch = core_batch([submission.request.batch for submission in run], evaluator)
+        batch = core_batch([submission.columns for submission in run], evaluator)
         admission = evaluator.admit(batch)
         evaluator.check_room(batch, admission)
-        sizes = [len(submission.request.batch.image_ids) for submission in run]
+        sizes = [len(submission.columns.image_ids) for submission in run]
         acks = acknowledgements(admission, sizes)
 
         entries: list[Entry] = []

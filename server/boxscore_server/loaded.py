@@ -3,13 +3,14 @@
 import logging
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import psutil
 
-from boxscore import NotFound
+from boxscore import NotFound, wire
 from boxscore.v1.images_pb2 import SubmitRequest
 from boxscore_core import Evaluator, LimitExceeded
 from boxscore_core.batch import arrival_times
@@ -20,6 +21,7 @@ from .storage.log import Entry, Log, SessionRow
 
 logger = logging.getLogger("boxscore.server")
 
+_spare_thread = ThreadPoolExecutor(1, "boxscore-prepare")
 _MOST_LOADED = 2_000
 _WORKING_SHARE = 1.4  # a session's default view is about this much with its data
 
@@ -46,6 +48,11 @@ class LoadedSession:
         self.changing = threading.RLock()  # held while catching up or writing
         self.users = 0
 
+    def prepare_soon(self) -> None:
+        """A session that is being asked will be asked again: start on the answer, once for each."""
+        if self.evaluator.repeatable is not None:
+            _spare_thread.submit(self.evaluator.prepare)
+
     def catch_up(self, row: SessionRow) -> None:
         """Replay what the log has up to that row: all at first, then what other servers wrote."""
         if self.evaluator.revision >= row.revision:
@@ -59,10 +66,10 @@ class LoadedSession:
                 self.evaluator.finish()
 
     def _replay(self, entries: list[Entry]) -> None:
-        messages = [SubmitRequest.FromString(entry.request).batch for entry in entries]
+        batches = [wire.decode(SubmitRequest.FromString(entry.request).batch) for entry in entries]
         accepted = [np.frombuffer(entry.accepted, np.bool_).reshape(2, -1) for entry in entries]
         arrivals = [arrival_times(entry.arrival, len(entry.accepted) // 2) for entry in entries]
-        batch = core_batch(messages, self.evaluator)
+        batch = core_batch(batches, self.evaluator)
         admission = self.evaluator.admit(batch, np.concatenate(accepted, 1))
         self.evaluator.apply(batch, admission, np.concatenate(arrivals), revisions=len(entries))
 

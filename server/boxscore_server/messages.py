@@ -53,9 +53,8 @@ def new_evaluator(settings: sessions_pb2.SessionSettings) -> Evaluator:
     return Evaluator(**fields)
 
 
-def core_batch(messages: Sequence[images_pb2.Batch], evaluator: Evaluator) -> Batch:
+def core_batch(batches: Sequence[boxscore.Batch], evaluator: Evaluator) -> Batch:
     """Some batches end to end: the core's cost is mostly by the call."""
-    batches = list(map(wire.decode, messages))
     if len(batches) == 1:
         return _checked(batches[0], evaluator)
     for batch in batches:

@@ -10,7 +10,7 @@ from typing import Any
 import grpc
 
 from boxscore.v1.images_pb2 import SubmitResponse
-from boxscore.wire import SERVICE, message_class
+from boxscore.wire import SERVICE, message_class, rpc_kind
 
 from .access import Access
 from .service import Service
@@ -80,9 +80,7 @@ def rpc_handler(service: Service, access: Access) -> grpc.GenericRpcHandler:
 
     handlers = {}
     for method in SERVICE.methods:
-        kind = "_".join(
-            "stream" if s else "unary" for s in (method.client_streaming, method.server_streaming)
-        )
+        kind = rpc_kind(method.name)
         handle = guarded(method.name, method.server_streaming)
         handlers[method.name] = getattr(grpc, f"{kind}_rpc_method_handler")(handle)
     return grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)

@@ -103,6 +103,12 @@ async def _watch_storage(log: Log, checks: Any) -> None:
             await _report_health(checks, healthy)
 
 
+async def _use_lulls(database: Database) -> None:
+    while True:
+        await asyncio.sleep(0.5)
+        await asyncio.to_thread(database.use_lull)
+
+
 async def _tidy(service: Service, expire_after: float | None) -> None:
     while True:
         await asyncio.sleep(min(30.0, (expire_after or 60.0) / 2))
@@ -145,7 +151,11 @@ async def running(options: Options) -> AsyncIterator[Addresses]:
             dashboard = await stack.enter_async_context(serving_web(service, access, options, tls))
         await _report_health(checks, True)
         await server.start()
-        for chore in (_watch_storage(log, checks), _tidy(service, options.expire_after)):
+        for chore in (
+            _watch_storage(log, checks),
+            _use_lulls(database),
+            _tidy(service, options.expire_after),
+        ):
             stack.callback(asyncio.create_task(chore).cancel)
         stack.push_async_callback(service.writes.stop)
         stack.callback(service.watches.stop)

@@ -1,19 +1,18 @@
 """Queue batches by session, so that all those waiting share one commit."""
 
 import asyncio
-from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
 from boxscore import Unavailable
-from boxscore.v1.images_pb2 import Acknowledgement, SubmitRequest
+from boxscore.v1.images_pb2 import Acknowledgement
 
 from .commit import Committer, Submission
 from .telemetry import Telemetry
 
 _QUEUED_BYTES = 512 << 20  # over all sessions
-_READ_AHEAD_BYTES = 4 << 20  # a stream
+_READ_AHEAD_BYTES = 8 << 20  # a stream
 _BYTES_PER_REQUEST = 8 << 10  # besides its own, so that tiny ones are bounded too
 
 
@@ -29,27 +28,29 @@ class Writes:
         self._streams: set[asyncio.Task[None]] = set()
 
     async def submit(self, raw: bytes) -> Acknowledgement:
-        submission = Submission(raw, SubmitRequest.FromString(raw))
+        submission = Submission.parse(raw)
         await self._settle([submission])
         return _outcome(submission)
 
     async def stream(self, requests: AsyncIterator[bytes]) -> AsyncGenerator[Acknowledgement, None]:
         """Read ahead while a commit is under way, and acknowledge in order."""
-        inbox: deque[bytes] = deque()
+        inbox: list[Submission] = []
         arrived, taken = asyncio.Event(), asyncio.Event()
 
         async def read() -> None:
             held = 0
             async for raw in requests:
                 held = held * bool(inbox) + len(raw) + _BYTES_PER_REQUEST
-                inbox.append(raw)
+                submission = Submission.parse(raw)
+                submission.previous = inbox[-1] if inbox else None
+                inbox.append(submission)
                 arrived.set()
                 if held >= _READ_AHEAD_BYTES:
                     taken.clear()
                     await taken.wait()
 
         reader = asyncio.create_task(read())
-        reader.add_done_callback(lambda _: arrived.set())
+        reader.add_done_callback(lambda task: (arrived.set(), task.cancelled() or task.exception()))
         self._streams.add(reader)
         try:
             while inbox or not reader.done():
@@ -57,18 +58,17 @@ class Writes:
                     arrived.clear()
                     await arrived.wait()
                     continue
-                chain, malformed = _chain(inbox)
+                chain = inbox.copy()
+                inbox.clear()
                 taken.set()
                 for _, part in groupby(chain, lambda submission: submission.request.session):
                     submissions = list(part)
                     await self._settle(submissions)
                     for submission in submissions:
                         yield _outcome(submission)
-                if malformed is not None:
-                    raise malformed
             if reader.cancelled():
                 raise Unavailable("the server is stopping")
-            reader.result()
+            reader.result()  # a request that could not be parsed
         finally:
             self._streams.discard(reader)
             reader.cancel()
@@ -112,21 +112,6 @@ class Writes:
             reader.cancel()
         await asyncio.gather(*self._drains)
         self._pool.shutdown()
-
-
-def _chain(inbox: deque[bytes]) -> tuple[list[Submission], Exception | None]:
-    """Empty the inbox, up to a request that cannot be parsed."""
-    chain: list[Submission] = []
-    while inbox:
-        raw = inbox.popleft()
-        try:
-            # SubmitStreamRequest has the same fields.
-            chain.append(
-                Submission(raw, SubmitRequest.FromString(raw), chain[-1] if chain else None)
-            )
-        except Exception as error:
-            return chain, error
-    return chain, None
 
 
 def _outcome(submission: Submission) -> Acknowledgement:

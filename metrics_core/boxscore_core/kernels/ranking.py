@@ -151,19 +151,22 @@ def find_places(
 ) -> None:
     """For each new row, how many held rows rank before it. No image is in both."""
     for label in range(len(bounds) - 1):
-        low, stop = bounds[label], bounds[label + 1]
-        for n in range(new_bounds[label], new_bounds[label + 1]):
-            score, rank = scores[new.rows[n]], image_ranks[new.images[n]]
-            # Gallop from the last place, in strides of the expected gap; then bisect.
-            high, stride = stop, (stop - low) // (new_bounds[label + 1] - n) + 1
-            while low < high:
-                probe = min(low + stride, (low + high) >> 1)
-                other = scores[unsigned(held.rows[unsigned(probe)])]
-                if other > score or (other == score and image_ranks[held.images[probe]] < rank):
-                    low, stride = probe + 1, stride * 2
-                else:
-                    high = probe
-            places[n] = low
+        first, last = new_bounds[label], new_bounds[label + 1]
+        for n in range(first, last):
+            places[n] = bounds[label]
+        # All the class's bisections advance together, so that their cache misses overlap.
+        left = bounds[label + 1] - bounds[label]
+        while left and last > first:
+            half = max(left >> 1, 1)
+            for n in range(first, last):
+                at = unsigned(n)
+                probe = unsigned(places[at] + half - 1)
+                score, other = scores[unsigned(new.rows[at])], scores[unsigned(held.rows[probe])]
+                before = other > score
+                if other == score:
+                    before = image_ranks[held.images[probe]] < image_ranks[new.images[at]]
+                places[at] += half * before
+            left -= half
 
 
 @kernel

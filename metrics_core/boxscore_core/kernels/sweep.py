@@ -45,98 +45,111 @@ class Swept(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    ranks: Array  # each lane's true positives: how many detections count up to and with it
-    starts: Array  # by lane: its part of `ranks`
-    cursors: Array
-    shifts: Array  # by lane: what the hits so far add to their bucket's count
-    seen: Array  # by bucket: detections so far
-    needed: Array  # by recall point: the true positives that reach it
+    # [bucket, n]: the hits that are true, or unlike a plain detection, in some lane of the bucket.
+    # Bits 0-14 are the thresholds at which one is true, and 16-30 those at which it counts; from
+    # bit 32 is how many plain detections of the bucket rank before it.
+    listed: Array
+    lengths: Array  # by bucket: how many are listed
+    plain: Array  # by bucket: all its other detections
+    ranks: Array  # one lane's true positives: how many detections count up to and with each
+    weights: Array  # one bucket's: the weight of the envelope at the first true positive, and so on
 
 
 @step
-def _rank_true_positives(
-    ranked: Ranked, label: int, lanes: int, work: Workspace
+def _list_hit(
+    work: Workspace,
+    bucket: int,
+    state: tuple[int, int],
+    so_far: int,
+    kind: int,
+    found: int,
+    flipped: int,
 ) -> tuple[int, int]:
+    """`state` is the length of the bucket's list, and its plain detections before this word."""
+    length, plain = state
+    true = found >> bucket * LANE_STRIDE & ALL_SIZES_LANES
+    unlike = flipped >> bucket * LANE_STRIDE & ALL_SIZES_LANES
+    inside, keep = kind >> bucket & 1, true | unlike != 0
+    counted = -inside & ALL_SIZES_LANES ^ unlike
+    plain -= inside & keep
+    before = plain + count_bits(so_far >> bucket & EVERY_BYTE)
+    work.listed[bucket, unsigned(length)] = true | counted << 16 | before << 32
+    return length + keep, plain
+
+
+@step
+def _list_hits(ranked: Ranked, label: int, lanes: int, work: Workspace) -> tuple[int, int]:
     start, stop = ranked.bounds[label], ranked.bounds[label + 1]
     hit, top_1, top_10 = ranked.hit_bounds[label], 0, 0
-    every, small, medium, large = 0, 0, 0, 0
-    seen = work.seen
+    every = small = medium = large = (0, 0)
     for word in range(start >> 3, (stop + 7) >> 3):
         kinds = masked_word(ranked.words, word, start, stop)
         waiting = kinds & HIT * EVERY_BYTE
         while waiting:
-            so_far = kinds & (waiting ^ (waiting - 1))
+            so_far, kind = kinds & (waiting ^ (waiting - 1)), kinds >> (lowest_bit(waiting) & 56)
             waiting &= waiting - 1
-            seen[0] = every + count_bits(so_far & EVERY_BYTE)
-            seen[1] = small + count_bits(so_far >> 1 & EVERY_BYTE)
-            seen[2] = medium + count_bits(so_far >> 2 & EVERY_BYTE)
-            seen[3] = large + count_bits(so_far >> 3 & EVERY_BYTE)
             found, flipped = ranked.hits[unsigned(hit), FOUND], ranked.hits[unsigned(hit), FLIPPED]
             hit += 1
             thresholds_met = count_bits(found & lanes & ALL_SIZES_LANES)
             top_1 += thresholds_met * (found & AMONG_TOP_1 != 0)
             top_10 += thresholds_met * (found & AMONG_TOP_10 != 0)
-            changed = (found | flipped) & lanes
-            while changed:
-                lane = lowest_bit(changed)
-                changed &= changed - 1
-                at, true = unsigned(lane), found >> lane & 1
-                shift = work.shifts[at] + (flipped >> lane & 1) * (2 * true - 1)
-                work.shifts[at] = shift
-                # Written either way, and kept only for a true positive.
-                work.ranks[unsigned(work.cursors[at])] = seen[unsigned(lane >> 4)] + shift
-                work.cursors[at] += true
-        every += count_bits(kinds & EVERY_BYTE)
-        small += count_bits(kinds >> 1 & EVERY_BYTE)
-        medium += count_bits(kinds >> 2 & EVERY_BYTE)
-        large += count_bits(kinds >> 3 & EVERY_BYTE)
-    seen[0], seen[1], seen[2], seen[3] = every, small, medium, large
+            found, flipped = found & lanes, flipped & lanes
+            every = _list_hit(work, 0, every, so_far, kind, found, flipped)
+            if lanes >> LANE_STRIDE:
+                small = _list_hit(work, 1, small, so_far, kind, found, flipped)
+                medium = _list_hit(work, 2, medium, so_far, kind, found, flipped)
+                large = _list_hit(work, 3, large, so_far, kind, found, flipped)
+        every = every[0], every[1] + count_bits(kinds & EVERY_BYTE)
+        small = small[0], small[1] + count_bits(kinds >> 1 & EVERY_BYTE)
+        medium = medium[0], medium[1] + count_bits(kinds >> 2 & EVERY_BYTE)
+        large = large[0], large[1] + count_bits(kinds >> 3 & EVERY_BYTE)
+    for bucket, (length, plain) in enumerate((every, small, medium, large)):
+        work.lengths[bucket], work.plain[bucket] = length, plain
     return top_1, top_10
 
 
 @step
-def _count_needed(rule: Integration, objects: int, needed: Array) -> None:
+def _rank_true_positives(listed: Array, threshold: int, ranks: Array) -> tuple[int, int]:
+    """Returns how many listed hits are true at the threshold, and how many count."""
+    true, counted = 0, 0
+    for n in range(len(listed)):
+        counted += listed[n] >> 16 + threshold & 1
+        ranks[unsigned(true)] = (listed[n] >> 32) + counted  # kept only for a true positive
+        true += listed[n] >> threshold & 1
+    return true, counted
+
+
+@step
+def _weigh(rule: Integration, objects: int, most: int, weights: Array) -> None:
+    """Give each recall point's weight to the true positive that reaches it, of `most` at most."""
+    exact = len(rule.recalls) == 0
+    for n in range(most):
+        weights[n] = 1.0 if exact else 0.0
     for point in range(len(rule.recalls)):
         recall = rule.recalls[point]
         # The float comparison decides, as it does in the reference tools.
         count = int(recall * objects + 0.5)
         reached = count / objects
         count += reached <= recall if rule.drop_at_step else reached < recall
-        needed[point] = max(count, 1)
-
-
-@step
-def _best_precision(ranks: Array, first: int, last: int, best: float) -> float:
-    """The larger of `best` and the precisions at true positives first to last, counted from 1."""
-    count = first
-    while count <= last:
-        rank = ranks[unsigned(count - 1)]
-        best = max(best, count / rank)
-        if count == last or best == 1.0:
+        if count > most:
             break
-        # Skip as many as could not beat the best even if no false positive came between.
-        count += int(max(1.0, min((best * rank - count) / (1.0 - best), last + 0.0)))
-    return best
+        weights[unsigned(max(count, 1) - 1)] += rule.weights[point]
 
 
 @step
-def _integrate(rule: Integration, ranks: Array, objects: int, counted: int, needed: Array) -> float:
-    found = len(ranks)
-    area, height, last = 0.0, 0.0, found
-    if len(rule.recalls) == 0:
-        for count in range(found, 0, -1):
-            height = max(height, count / ranks[count - 1])
-            area += height
-        return area / objects
-    for point in range(len(rule.recalls) - 1, -1, -1):
-        first = needed[point]
-        if first <= last:
-            height, last = _best_precision(ranks, first, last, height), first - 1
-        elif first > found and rule.line_to_corner and found < objects:
-            slope = found / counted / (1.0 - found / objects)
-            area += rule.weights[point] * slope * (1.0 - rule.recalls[point])
-        area += rule.weights[point] * height
-    return area
+def _integrate(rule: Integration, work: Workspace, true: int, counted: int, objects: int) -> float:
+    area, height = 0.0, 0.0
+    for before in range(true):
+        n = unsigned(true - 1 - before)
+        height = max(height, (true - before) / work.ranks[n])
+        area += work.weights[n] * height
+    if rule.line_to_corner and 0 < true < objects:
+        last = true / objects
+        for point in range(len(rule.recalls)):
+            if rule.recalls[point] >= last:
+                share = (1.0 - rule.recalls[point]) / (1.0 - last)
+                area += rule.weights[point] * share * true / counted
+    return area / (rule.total if len(rule.recalls) else objects)
 
 
 @kernel
@@ -150,30 +163,22 @@ def sweep_classes(
     out: Swept,
 ) -> None:
     """Fill `out` for classes first:last in the given lanes."""
-    thresholds = out.ap.shape[2]
     for label in range(first, last):
-        room = 0
-        for bucket in range(BUCKETS):
-            for lane in range(bucket * LANE_STRIDE, bucket * LANE_STRIDE + thresholds):
-                work.starts[lane], work.cursors[lane], work.shifts[lane] = room, room, 0
-                room += ranked.objects[label, bucket] + 1
-        top_1, top_10 = _rank_true_positives(ranked, label, lanes, work)
+        top_1, top_10 = _list_hits(ranked, label, lanes, work)
         out.found_early[label, 0], out.found_early[label, 1] = top_1, top_10
-
         for bucket in range(BUCKETS):
-            objects = ranked.objects[label, bucket]
+            objects, listed = (
+                ranked.objects[label, bucket],
+                work.listed[bucket, : work.lengths[bucket]],
+            )
             if objects == 0 or lanes >> bucket * LANE_STRIDE & ALL_SIZES_LANES == 0:
                 continue
-            _count_needed(rule, objects, work.needed)
-            for threshold in range(thresholds):
-                lane = bucket * LANE_STRIDE + threshold
-                if lanes >> lane & 1:
-                    ranks = work.ranks[work.starts[lane] : work.cursors[lane]]
-                    counted = work.seen[bucket] + work.shifts[lane]
-                    area = (
-                        _integrate(rule, ranks, objects, counted, work.needed)
-                        if len(ranks)
-                        else 0.0
+            _weigh(rule, objects, min(objects, len(listed)), work.weights)
+            for threshold in range(out.ap.shape[2]):
+                if lanes >> threshold & 1:
+                    true, counted = _rank_true_positives(listed, threshold, work.ranks)
+                    counted += work.plain[bucket]
+                    out.ap[label, bucket, threshold] = _integrate(
+                        rule, work, true, counted, objects
                     )
-                    out.ap[label, bucket, threshold] = area / rule.total
-                    out.found[label, bucket, threshold] = len(ranks)
+                    out.found[label, bucket, threshold] = true

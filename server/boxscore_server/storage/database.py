@@ -41,6 +41,9 @@ class Database(ABC):
     def require_room(self, nbytes: int) -> None:  # noqa: B027
         """Refuse a write that would fill the disk."""
 
+    def use_lull(self) -> None:  # noqa: B027
+        """Do upkeep that can wait, if no write is about."""
+
     def reclaim(self) -> None:  # noqa: B027
         """Give the space of deleted rows back to the file system."""
 

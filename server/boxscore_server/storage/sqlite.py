@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import threading
+import time
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from ..options import StartupError
 from .database import Database
 
 FILE_NAME = "boxscore.sqlite"
+_PAGE_BYTES = 32 << 10
+_MOST_WAL_BYTES, _KEPT_WAL_BYTES = 256 << 20, 64 << 20
 _RESERVE_BYTES = 128 << 20
 _PAGES_PER_STEP = 256
 
@@ -27,6 +30,7 @@ class Sqlite(Database):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self._folder, self._writer = folder.absolute(), threading.Lock()
+        self._written = 0.0
         self._owner = FileLock(self._folder / "server.lock", thread_local=False)
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -43,9 +47,14 @@ class Sqlite(Database):
             path, timeout=30, isolation_level=None, check_same_thread=False
         )
         if is_new:
-            connection.executescript("PRAGMA page_size = 32768; PRAGMA auto_vacuum = INCREMENTAL")
+            connection.executescript(
+                f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL"
+            )
         connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+            f"PRAGMA wal_autocheckpoint = {_MOST_WAL_BYTES // _PAGE_BYTES};"
+            f"PRAGMA journal_size_limit = {_KEPT_WAL_BYTES};"
+            "PRAGMA cache_size = -8000;"  # KiB: a batch then reaches the log in one piece
             "PRAGMA secure_delete = OFF"  # or a delete would need as much free disk as it frees
         )
         return connection
@@ -54,12 +63,22 @@ class Sqlite(Database):
         return connection.execute(sql, parameters)
 
     def _one_writer(self) -> AbstractContextManager[Any]:
+        self._written = time.monotonic()
         return self._writer  # SQLite's own waiting is by sleeping
+
+    def use_lull(self) -> None:
+        # A commit is durable once it is in the write-ahead log. Copying it on into the main file
+        # costs as much again, so that waits for a pause, or for the log to grow long.
+        if time.monotonic() - self._written > 0.5:
+            with suppress(Unavailable), self.reading() as execute:
+                execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
     def require_room(self, nbytes: int) -> None:
         # Stopping short of full leaves room for the deletes that free the disk again.
         disk = shutil.disk_usage(self._folder)
-        if disk.free < 2 * nbytes + min(_RESERVE_BYTES, disk.total // 10):
+        wal = self._folder / f"{FILE_NAME}-wal"  # a checkpoint needs as much again
+        pending = wal.stat().st_size if wal.exists() else 0
+        if disk.free < 2 * nbytes + pending + min(_RESERVE_BYTES, disk.total // 10):
             raise Unavailable("the server's disk is full: free some space, or delete a session")
 
     def reclaim(self) -> None:
