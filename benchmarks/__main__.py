@@ -5,13 +5,16 @@ import secrets
 
 from .context import Cases
 from .core import core
+from .files import commands, files
 from .ingest import service
 from .live import footprint, live
 from .measure import HEADINGS
 from .queries import queries
 from .workloads import SHAPES
 
-SUITES = {suite.__name__: suite for suite in (core, service, live, footprint, queries)}
+SUITES = {
+    suite.__name__: suite for suite in (core, service, live, footprint, queries, files, commands)
+}
 
 
 def main() -> None:

@@ -40,7 +40,7 @@ def _results(image):
 
 
 def pycocotools(images, iou=None, cap=100):
-    """The 12 statistics, and AP by label. They are read from its tables: its summary fixes the cap."""
+    """The 12 statistics and AP by label, from its tables: its summary fixes the cap."""
     classes = sorted({int(n) for i in images for n in (*i.truth.labels, *i.detections.labels)}) or [
         0
     ]

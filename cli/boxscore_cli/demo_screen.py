@@ -3,8 +3,7 @@
 from rich.text import Text
 
 import boxscore
-from boxscore.results import Groups
-from boxscore.results._text import cell, table
+from boxscore.results import Groups, cell, table
 
 from .simulation import CAMERAS
 

@@ -205,7 +205,7 @@ def thresholds(
     min_recall: float | None = None,
     **query: Unpack[Query],
 ) -> Call[results.Thresholds]:
-    """The score thresholds with the best F1, recall at `min_precision` and precision at `min_recall`."""
+    """Thresholds for the best F1, recall at `min_precision` and precision at `min_recall`."""
     return call(
         "GetThresholds",
         results.Thresholds,

@@ -23,7 +23,7 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 def described_by(source: Callable[..., Any], skip: int = 1) -> Callable[[Method], Method]:
-    """Give a method the docstring and parameters, past the first `skip`, of the function it runs."""
+    """Give a method the docstring and parameters, past the first `skip`, of what it runs."""
 
     def describe(method: Method) -> Method:
         receiver = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)

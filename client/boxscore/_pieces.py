@@ -115,8 +115,8 @@ def one_image(
     """
     found_counts, truth_counts, columns = side_columns(detections, ground_truth, 1, has_boxes)
     try:
-        times = map(float, timings.values()) if timings else ()
-        moment, *values = [0.0 if timestamp is None else seconds(timestamp), *times]
+        times = list(map(float, timings.values())) if timings else []
+        moment = 0.0 if timestamp is None else seconds(timestamp)
     except (TypeError, ValueError) as error:
         raise InvalidArgument(f"timings and timestamp must be numbers: {error}") from None
     form = (
@@ -132,7 +132,7 @@ def one_image(
         None if size is None else numbers(size, (2,), "size (width, height)").tolist(),
         moment,
         *[None if column is None else column.tobytes() for column in columns],
-        *values,
+        *times,
         *([text(value, "the tag") for value in tags.values()] if tags else ()),
     )
     return [Run(form, image)]

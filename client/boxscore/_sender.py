@@ -20,12 +20,14 @@ from ._errors import (
     NotStored,
     Unavailable,
 )
-from ._pieces import PIECE_BYTES, Piece
+from ._pieces import PIECE_BYTES, Piece, Run
 from ._submit import Request, divide
 
 logger = logging.getLogger("boxscore")
 
 _IDLE_SECONDS = 0.2
+# A tight loop of `add` would keep the GIL from the sender, so it stands back at each full request.
+_HANDOVER_SECONDS = 0.002
 
 
 def _log_unraised(errors: list[BaseException], session: str) -> None:
@@ -67,6 +69,7 @@ class Sender:
     def put(self, pieces: list[Piece], *, wait: bool = True) -> list[Piece]:
         """Queue pieces in order. Without `wait`, return those for which there is no room yet."""
         self._connection.require_usable()
+        filled = False
         with self._lock:
             for n, piece in enumerate(pieces):
                 if self._is_full(piece) and threading.current_thread() is not self._thread:
@@ -84,13 +87,17 @@ class Sender:
                 if not (waiting and self._queue[-1].absorb(piece)):
                     self._queue.append(piece)
                 self._added += piece.nbytes
+                fills = waiting < self._enough <= waiting + piece.nbytes
                 if self._thread is None:
                     self._thread = threading.Thread(
                         target=self._run, name="boxscore-sender", daemon=False
                     )
                     self._thread.start()
-                elif not waiting or waiting < self._enough <= waiting + piece.nbytes:
+                elif not waiting or fills:
                     self._changed.notify_all()
+                filled |= fills and isinstance(piece, Run)
+        if filled and wait and not self._drops:
+            time.sleep(_HANDOVER_SECONDS)
         return []
 
     def drain(self, *, close: bool = False) -> None:

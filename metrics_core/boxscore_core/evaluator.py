@@ -211,8 +211,8 @@ class Evaluator:
     presence = _query(presence.presence, None)
     classification = _query(classification.classification, "classification")
     latency = _query(latency.latency, None)
-    group_by = _query(groups.group_by)
-    trend = _query(groups.trend)
+    group_by = _query(groups.group_by, None)
+    trend = _query(groups.trend, None)
     tags = _query(groups.tag_values, None)
     errors = _query(breakdown.errors)
     worst_images = _query(images.worst_images)
@@ -228,7 +228,9 @@ class Evaluator:
             answer = _answer(scope, Record(asdict(bootstrap)))
         values = bootstrap.run([sampler], scope.cancelled)
         for n, name in enumerate(("map", "map50")):
-            answer[name] = Record(bootstrap.interval(values[:, 0, n]), value=headline[name])
+            answer[name] = Record(
+                bootstrap.interval(headline[name], values[:, 0, n]), value=headline[name]
+            )
         return answer
 
     def compare(self, other: "Evaluator", **options: Any) -> Record:
@@ -251,6 +253,8 @@ class Evaluator:
             samplers = Resampler(first), Resampler(second)
         values = bootstrap.run(samplers, ours.cancelled)
         for n, name in enumerate(("map", "map50")):
-            interval = bootstrap.interval(values[:, 1, n] - values[:, 0, n])
+            interval = bootstrap.interval(
+                answer[name].difference, values[:, 1, n] - values[:, 0, n], -1
+            )
             answer[name].update(low=interval.low, high=interval.high)
         return answer

@@ -23,7 +23,7 @@ class Access:
         scheme, _, given = (authorization or "").partition(" ")
         if scheme.lower() != "bearer":
             raise Unauthenticated(
-                "this server needs a token: set BOXSCORE_TOKEN, or send `authorization: Bearer TOKEN`"
+                "this server needs a token: set BOXSCORE_TOKEN, or send it as a bearer token"
             )
         presented = given.strip().encode(errors="replace")
         for token, may_write in self._may_write.items():

@@ -1,6 +1,7 @@
 """Store batches: judge them, log them in one transaction, and only then show them to queries."""
 
 import time
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from boxscore import InvalidArgument, NotFound, wire
 from boxscore.v1.images_pb2 import Acknowledgement, SubmitRequest
 from boxscore_core import Evaluator, InvalidInput, WrongState
 from boxscore_core.batch import arrival_times
-from boxscore_core.errors import require_at_most
+from boxscore_core.errors import quoted, require_at_most
 
 from .loaded import Loaded
 from .messages import acknowledgements, core_batch
@@ -21,6 +22,7 @@ from .storage.log import Entry, Log, SessionRow
 IMAGES_PER_BATCH = 100_000
 REQUEST_ID_BYTES = 128
 _BATCHES_PER_COMMIT, _BYTES_PER_COMMIT = 256, 12 << 20
+_DIGEST_BYTES = 4
 _REFUSED = (InvalidInput, InvalidArgument, WrongState, NotFound)
 
 
@@ -31,6 +33,7 @@ class Submission:
     raw: bytes
     request: SubmitRequest
     columns: boxscore.Batch
+    digest: bytes  # leads its receipt, to tell a resend from a reused request id
     previous: "Submission | None" = None  # in its stream; if that one fails, so does this
     ack: Acknowledgement | None = None
     error: Exception | None = None
@@ -41,7 +44,8 @@ class Submission:
         request = SubmitRequest.FromString(raw)  # SubmitStreamRequest has the same fields
         require_at_most(REQUEST_ID_BYTES, len(request.request_id.encode()), "request_id: bytes")
         require_at_most(IMAGES_PER_BATCH, len(request.batch.image_ids), "image_ids")
-        return cls(raw, request, wire.decode(request.batch))
+        digest = zlib.crc32(raw).to_bytes(_DIGEST_BYTES, "big") if request.request_id else b""
+        return cls(raw, request, wire.decode(request.batch), digest)
 
     @property
     def request_id(self) -> bytes:
@@ -103,13 +107,21 @@ class Committer:
                     self._loaded.drop(row.uid)  # the database was restored to an earlier state
                 return False
             earlier = self._log.receipts(row.uid, [s.request_id for s in run if s.request_id])
+            for resend in (submission for submission in run if submission.request_id in earlier):
+                if not earlier[resend.request_id].startswith(resend.digest):
+                    request_id = quoted(resend.request.request_id)
+                    raise InvalidInput(
+                        f"request_id {request_id} was already used for another request"
+                    )
             new = [submission for submission in run if submission.request_id not in earlier]
             if new and not self._store(session.evaluator, row, new):
                 return False
             session.prepare_soon()
         for submission in run:
             if submission.request_id in earlier:
-                submission.ack = Acknowledgement.FromString(earlier[submission.request_id])
+                submission.ack = Acknowledgement.FromString(
+                    earlier[submission.request_id][_DIGEST_BYTES:]
+                )
                 submission.is_resend = True
         return True
 
@@ -137,7 +149,9 @@ class Committer:
             )
             first += size
         receipts = {
-            ack.request_id.encode(): ack.SerializeToString() for ack in acks if ack.request_id
+            submission.request_id: submission.digest + ack.SerializeToString()
+            for submission, ack in zip(run, acks, strict=True)
+            if submission.request_id
         }
 
         new = old

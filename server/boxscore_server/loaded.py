@@ -106,7 +106,7 @@ class Loaded:
     def require_room(self, evaluator: Evaluator, nbytes: int) -> None:
         if (evaluator.stored_bytes + nbytes) * _WORKING_SHARE > self.budget:
             raise LimitExceeded(
-                f"the session would outgrow the server's memory budget of {self.budget / 2**20:,.0f} "
+                f"the session would outgrow the server's memory budget of {self.budget >> 20:,} "
                 "MiB: start another session, or raise --memory"
             )
 

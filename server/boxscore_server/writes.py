@@ -50,7 +50,9 @@ class Writes:
                     await taken.wait()
 
         reader = asyncio.create_task(read())
-        reader.add_done_callback(lambda task: (arrived.set(), task.cancelled() or task.exception()))
+        reader.add_done_callback(lambda _: arrived.set())
+        # Seen here, so that asyncio logs nothing if the caller leaves before it is raised.
+        reader.add_done_callback(lambda task: task.cancelled() or task.exception())
         self._streams.add(reader)
         try:
             while inbox or not reader.done():

@@ -33,7 +33,8 @@ def test_a_weighted_resample_equals_evaluating_the_drawn_images(query):
         values.append([answer.map, answer.map50])
     answer = evaluate(IMAGES).uncertainty(resamples=40, seed=7, confidence=0.9, **query)
     for interval, column in zip((answer.map, answer.map50), np.transpose(values), strict=True):
-        assert_close([interval.low, interval.high], np.quantile(column, [0.05, 0.95]).tolist())
+        expected = interval.value + np.quantile(column, [0.05, 0.95]) - column.mean()
+        assert_close([interval.low, interval.high], expected.tolist())
         assert_close(interval.standard_error, float(column.std(ddof=1)))
 
 

@@ -55,6 +55,7 @@ def test_classification(new_session, seed):
                 n,
                 Detections(None, scores[n, ::-1], np.arange(classes)[::-1]),
                 GroundTruth(None, [actual[n]]),
+                tags={"odd": n % 2},
             )
     answer, top = session.classification(top_k=2), classes - 1 - scores[:, ::-1].argmax(1)
     assert_close(answer.top1_accuracy, float(sk.accuracy_score(actual, top)))
@@ -65,6 +66,8 @@ def test_classification(new_session, seed):
         session.confusion().matrix.tolist()
         == np.pad(sk.confusion_matrix(actual, top), (0, 1)).tolist()
     )
+    assert session.group_by("odd")["1"].top1_accuracy == sk.accuracy_score(actual[1::2], top[1::2])
+    assert "top-1" in str(session.trend())
     presence = session.presence(score_threshold=0.25, include_curves=True)
     for label, name in enumerate("abcde"):
         assert_two_by_two(answer.per_class[name], actual == label, top == label)

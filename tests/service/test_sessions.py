@@ -133,6 +133,8 @@ def test_a_late_resend_never_undoes_a_replacement(address, new_session):
     stub.Submit(request(session.name, "a", FAR, request_id="three"))
     assert [stub.Submit(stored).ack, stub.Submit(unchanged).ack] == acks
     assert session.metrics().tp == 0
+    with pytest.raises(grpc.RpcError, match="request_id 'one' was already used"):
+        stub.Submit(request(session.name, "b", request_id="one"))
 
 
 def test_a_stream_is_acknowledged_in_order_and_stops_at_a_malformed_batch(address, new_session):

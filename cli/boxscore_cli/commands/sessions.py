@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def sessions_table(infos: Sequence[SessionInfo]) -> str:
-    from boxscore.results._text import rows_table
+    from boxscore.results import rows_table
 
     return rows_table(
         (info.to_dict() for info in infos),
@@ -45,7 +45,7 @@ def list_(as_json: bool, server: Flags) -> None:
 @json_flag
 def show(session: str, as_json: bool, server: Flags) -> None:
     """Print a session's settings and classes."""
-    from boxscore.results._text import rows_table, table
+    from boxscore.results import rows_table, table
 
     info = remote.join(remote.connect(server), session).info()
     settings = info.settings.fields()

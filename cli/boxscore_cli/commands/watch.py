@@ -61,8 +61,7 @@ def _frame(name: str, answer: Metrics | Groups) -> Text:
 
 
 def log_line(answer: Metrics | Groups) -> str:
-    from boxscore.results import Groups
-    from boxscore.results._text import cell
+    from boxscore.results import Groups, cell
 
     if isinstance(answer, Groups):
         figures = {f"mAP[{value}]": group.map for value, group in answer.groups.items()}

@@ -54,7 +54,7 @@ from ._metrics import (
     Window,
     YoloSummary,
 )
-from ._text import cell, table
+from ._text import cell, rows_table, table
 
 __all__ = [
     "Answer",
@@ -115,5 +115,6 @@ __all__ = [
     "WorstImages",
     "YoloSummary",
     "cell",
+    "rows_table",
     "table",
 ]

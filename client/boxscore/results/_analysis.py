@@ -2,7 +2,7 @@
 
 from ._base import Result, Rows
 from ._common import Answer, ClassRow
-from ._text import page, rows_table
+from ._text import page, rows_table, table
 
 
 class ErrorKind(Result):
@@ -62,6 +62,19 @@ class Image(Answer):
     timings: dict[str, float]
     detections: list[JudgedDetection]
     objects: list[JudgedObject]
+
+    def __str__(self) -> str:
+        answer = self.to_dict()
+        about = {"image": self.image_id, **{n: answer[n] for n in ("width", "height", "time")}}
+        notes = [["tag", *pair] for pair in self.tags.items()]
+        notes += [["ms", stage, f"{time:g}"] for stage, time in self.timings.items()]
+        sides = (
+            rows_table({f"{side[:-1]} no.": n, **row} for n, row in enumerate(answer[side]))
+            for side in ("detections", "objects")
+        )
+        return page(
+            answer, rows_table([about]), table(["", "name", "value"], notes) * bool(notes), *sides
+        )
 
 
 class LabelError(ClassRow):
@@ -173,7 +186,8 @@ class Comparison(Answer):
             f"low and high: {self.confidence:.0%} paired interval from {self.resamples:,} resamples"
         )
         if self.only_in_first or self.only_in_second:
-            note += f"\nNot compared: {self.only_in_first:,} images only in the first, {self.only_in_second:,} only in the second"
+            note += f"\nNot compared: {self.only_in_first:,} images only in the first, "
+            note += f"{self.only_in_second:,} only in the second"
         regressions = rows_table(answer["regressions"][:10])
         return page(
             answer,

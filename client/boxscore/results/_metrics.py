@@ -189,7 +189,7 @@ class Curves(Answer):
 
 
 class Confusion(Answer):
-    """counts[n] objects of class truth[n] were called predicted[n]; the last index is background."""
+    """counts[n] objects of class truth[n] were called predicted[n]. Background comes last."""
 
     labels: list[int]
     names: list[str]
@@ -233,6 +233,18 @@ class Localization(Answer):
     rmse: float | None
     iou_histogram: list[int]
     per_class: Rows[ClassLocalization]
+
+    def __str__(self) -> str:
+        answer, width = self.to_dict(), 1 / len(self.iou_histogram)
+        bins = [
+            [f"{n * width:.2f} to {(n + 1) * width:.2f}", count]
+            for n, count in enumerate(self.iou_histogram)
+            if count
+        ]
+        rows = [{**answer, "name": "(all)"}, *answer["per_class"].values()]
+        errors = {f"corner {name.upper()}": name for name in ("mae", "mse", "rmse")}
+        figures = rows_table(rows, **{"class": "name"}, TP="tp", mean_IoU="mean_iou", **errors)
+        return page(answer, figures, table(["IoU", "TP"], bins))
 
 
 class ClassCounting(ClassRow):
@@ -311,6 +323,14 @@ class Latency(Answer):
     def __iter__(self) -> Iterator[Any]:
         return iter(self.stages)
 
+    def __str__(self) -> str:
+        answer, names = self.to_dict(), ("mean", "p50", "p95", "p99", "max")
+        columns = {"stage": "name", "images": "count", **{f"{name} ms": name for name in names}}
+        stages = rows_table(
+            answer["stages"].values(), **columns, images_a_second="images_per_second"
+        )
+        return page(answer, stages or "No image has timings.")
+
 
 class Headline(Result):
     scored: int
@@ -325,12 +345,18 @@ class Headline(Result):
     fp: int
     fn: int
     latency: StageLatency | None
+    top1_accuracy: float | None
 
 
-def _headlines(rows: Any, **first: str) -> str:
-    columns = {name: name for name in ("scored", "waiting", "precision", "recall")}
+def _headlines(rows: list[Any], first: dict[str, str]) -> str:
+    quality = {"mAP": "map", "mAP50": "map50"}
+    if any(row["top1_accuracy"] is not None for row in rows):
+        quality = {"top-1": "top1_accuracy"}
+    columns = {**quality, "precision": "precision", "recall": "recall", "F1": "f1"}
+    columns |= {"scored": "scored", "waiting": "waiting", "p95 ms": "latency.p95"}
+    # A tag may be named like a figure.
     return rows_table(
-        rows, **first, mAP="map", mAP50="map50", **columns, F1="f1", p95_ms="latency.p95"
+        rows, **{name + " " * (name in columns): path for name, path in first.items()}, **columns
     )
 
 
@@ -353,7 +379,7 @@ class Groups(Answer):
     def __str__(self) -> str:
         answer = self.to_dict()
         rows = [{**row, "value": value or "(none)"} for value, row in answer["groups"].items()]
-        return page(answer, _headlines(rows, value="value"))
+        return page(answer, _headlines(rows, {self.tag: "value"}))
 
 
 class Window(Headline):
@@ -368,7 +394,7 @@ class Trend(Answer):
 
     def __str__(self) -> str:
         answer = self.to_dict()
-        return page(answer, _headlines(answer["windows"], start="start"))
+        return page(answer, _headlines(answer["windows"], {"start": "start"}))
 
 
 class TagValues(Result):

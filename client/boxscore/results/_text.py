@@ -85,7 +85,7 @@ def page(answer: Mapping[str, Any], *blocks: str) -> str:
     return "\n\n".join(filter(None, [heading(answer), *blocks, notices]))
 
 
-def rows_table(rows: Iterable[Mapping[str, Any]], *columns: str, **headed: str) -> str:
+def rows_table(rows: Iterable[Mapping[str, Any]], /, *columns: str, **headed: str) -> str:
     """Named columns of some rows, or else all that hold a plain value. `a.b` reaches inside."""
     rows = list(rows)
     if not rows:
@@ -98,7 +98,7 @@ def rows_table(rows: Iterable[Mapping[str, Any]], *columns: str, **headed: str) 
     }
 
     def read(row: Any, path: str) -> Any:
-        for name in path.split("."):
+        for name in [path] if path in row else path.split("."):
             row = None if row is None else row[name]
         return _moment(path, row)
 
@@ -111,7 +111,11 @@ def describe(answer: Mapping[str, Any]) -> str:
     plain, blocks = {}, []
     alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for name, value in answer.items():
-        if (is_answer and name in _HEADER) or name == "curve" or value in ("", [], {}):
+        if (
+            (is_answer and name in _HEADER)
+            or name in ("curve", "next_page_token")
+            or value in ("", [], {})
+        ):
             continue
         items = list(value.values()) if isinstance(value, dict) else value
         if isinstance(items, list) and all(isinstance(item, dict) for item in items):

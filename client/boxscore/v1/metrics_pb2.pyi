@@ -632,7 +632,7 @@ class GetGroupsRequest(_message.Message):
     def __init__(self, session: _Optional[str] = ..., query: _Optional[_Union[_query_pb2.Query, _Mapping]] = ..., tag: _Optional[str] = ...) -> None: ...
 
 class Group(_message.Message):
-    __slots__ = ("value", "scored", "waiting", "map", "map50", "map75", "precision", "recall", "f1", "tp", "fp", "fn", "latency")
+    __slots__ = ("value", "scored", "waiting", "map", "map50", "map75", "precision", "recall", "f1", "tp", "fp", "fn", "latency", "top1_accuracy")
     VALUE_FIELD_NUMBER: _ClassVar[int]
     SCORED_FIELD_NUMBER: _ClassVar[int]
     WAITING_FIELD_NUMBER: _ClassVar[int]
@@ -646,6 +646,7 @@ class Group(_message.Message):
     FP_FIELD_NUMBER: _ClassVar[int]
     FN_FIELD_NUMBER: _ClassVar[int]
     LATENCY_FIELD_NUMBER: _ClassVar[int]
+    TOP1_ACCURACY_FIELD_NUMBER: _ClassVar[int]
     value: str
     scored: int
     waiting: int
@@ -659,7 +660,8 @@ class Group(_message.Message):
     fp: int
     fn: int
     latency: StageLatency
-    def __init__(self, value: _Optional[str] = ..., scored: _Optional[int] = ..., waiting: _Optional[int] = ..., map: _Optional[float] = ..., map50: _Optional[float] = ..., map75: _Optional[float] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., tp: _Optional[int] = ..., fp: _Optional[int] = ..., fn: _Optional[int] = ..., latency: _Optional[_Union[StageLatency, _Mapping]] = ...) -> None: ...
+    top1_accuracy: float
+    def __init__(self, value: _Optional[str] = ..., scored: _Optional[int] = ..., waiting: _Optional[int] = ..., map: _Optional[float] = ..., map50: _Optional[float] = ..., map75: _Optional[float] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., tp: _Optional[int] = ..., fp: _Optional[int] = ..., fn: _Optional[int] = ..., latency: _Optional[_Union[StageLatency, _Mapping]] = ..., top1_accuracy: _Optional[float] = ...) -> None: ...
 
 class GetGroupsResponse(_message.Message):
     __slots__ = ("revision", "settings", "images", "notices", "tag", "groups")
@@ -692,7 +694,7 @@ class GetTrendRequest(_message.Message):
     def __init__(self, session: _Optional[str] = ..., query: _Optional[_Union[_query_pb2.Query, _Mapping]] = ..., window_images: _Optional[int] = ..., window_seconds: _Optional[float] = ..., windows: _Optional[int] = ...) -> None: ...
 
 class Window(_message.Message):
-    __slots__ = ("start", "end", "scored", "waiting", "map", "map50", "map75", "precision", "recall", "f1", "tp", "fp", "fn", "latency")
+    __slots__ = ("start", "end", "scored", "waiting", "map", "map50", "map75", "precision", "recall", "f1", "tp", "fp", "fn", "latency", "top1_accuracy")
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     SCORED_FIELD_NUMBER: _ClassVar[int]
@@ -707,6 +709,7 @@ class Window(_message.Message):
     FP_FIELD_NUMBER: _ClassVar[int]
     FN_FIELD_NUMBER: _ClassVar[int]
     LATENCY_FIELD_NUMBER: _ClassVar[int]
+    TOP1_ACCURACY_FIELD_NUMBER: _ClassVar[int]
     start: float
     end: float
     scored: int
@@ -721,7 +724,8 @@ class Window(_message.Message):
     fp: int
     fn: int
     latency: StageLatency
-    def __init__(self, start: _Optional[float] = ..., end: _Optional[float] = ..., scored: _Optional[int] = ..., waiting: _Optional[int] = ..., map: _Optional[float] = ..., map50: _Optional[float] = ..., map75: _Optional[float] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., tp: _Optional[int] = ..., fp: _Optional[int] = ..., fn: _Optional[int] = ..., latency: _Optional[_Union[StageLatency, _Mapping]] = ...) -> None: ...
+    top1_accuracy: float
+    def __init__(self, start: _Optional[float] = ..., end: _Optional[float] = ..., scored: _Optional[int] = ..., waiting: _Optional[int] = ..., map: _Optional[float] = ..., map50: _Optional[float] = ..., map75: _Optional[float] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., tp: _Optional[int] = ..., fp: _Optional[int] = ..., fn: _Optional[int] = ..., latency: _Optional[_Union[StageLatency, _Mapping]] = ..., top1_accuracy: _Optional[float] = ...) -> None: ...
 
 class GetTrendResponse(_message.Message):
     __slots__ = ("revision", "settings", "images", "notices", "window_images", "window_seconds", "windows")

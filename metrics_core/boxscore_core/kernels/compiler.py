@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import caching
 from platformdirs import user_cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -38,14 +39,29 @@ CACHE_FOLDER = _cache_folder()
 KERNELS: list[Any] = []
 
 
+_FunctionCache: Any = caching.FunctionCache
+
+
+class _Cache(_FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        config: Any = numba.config
+        previous, config.CACHE_DIR = config.CACHE_DIR, str(CACHE_FOLDER)
+        try:
+            super().__init__(function)
+        finally:
+            config.CACHE_DIR = previous
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import its whole compiler, which takes longer than all the loading.
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """A loop that Python calls."""
-    config: Any = numba.config
-    previous, config.CACHE_DIR = config.CACHE_DIR, str(CACHE_FOLDER)
-    try:
-        compiled = numba.njit(cache=CACHE_FOLDER is not None, **_OPTIONS)(function)
-    finally:
-        config.CACHE_DIR = previous
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    if CACHE_FOLDER is not None:
+        compiled._cache = _Cache(function)
     KERNELS.append(compiled)
     return cast(Function, compiled)
 
@@ -59,5 +75,6 @@ def step(function: Function) -> Function:
 def is_cached() -> bool:
     """Whether every kernel can be loaded without compiling."""
     return all(
-        compiled.signatures or compiled._cache._cache_file._load_index() for compiled in KERNELS
+        compiled.signatures or (CACHE_FOLDER and compiled._cache._cache_file._load_index())
+        for compiled in KERNELS
     )

@@ -51,7 +51,7 @@ def first_below(rows: Array, scores: Array, low: int, high: int, threshold: floa
 
 
 class Groups(NamedTuple):
-    """What is sorted separately: each class, cut into bands of score where threads outnumber them."""
+    """What is sorted apart: each class, in bands of score if there are too few to share out."""
 
     classes: Array
     scores: Array

@@ -1,1 +1,1 @@
-"""One module a family of metrics. Each function takes a Scope and returns the fields of an answer."""
+"""One module a family of metrics. Each takes a Scope and returns the fields of an answer."""

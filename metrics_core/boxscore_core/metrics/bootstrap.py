@@ -115,10 +115,15 @@ class Bootstrap:
         run_all(resample, [(first,) for first in range(WORKERS)])
         return values
 
-    def interval(self, values: Array) -> Record:
-        """The percentile interval of the resamples in which the value is defined."""
-        values, tail = values[values == values], (1 - self.confidence) / 2
-        if len(values) < 2:
+    def interval(self, value: float | None, resampled: Array, least: float = 0.0) -> Record:
+        """Percentiles of the resamples in which the value is defined, centred on the value.
+
+        Resampled mAP runs high, as rare classes drop out and repeated images smooth the envelope.
+        Plain percentiles would carry that bias, and often leave out the value itself.
+        """
+        resampled, tail = resampled[resampled == resampled], (1 - self.confidence) / 2
+        if value is None or len(resampled) < 2:
             return Record(low=None, high=None, standard_error=None)
-        low, high = np.quantile(values, [tail, 1 - tail]).tolist()
-        return Record(low=low, high=high, standard_error=float(values.std(ddof=1)))
+        spread = np.quantile(resampled, [tail, 1 - tail]) - resampled.mean()
+        low, high = (value + spread).clip(least, 1).tolist()
+        return Record(low=low, high=high, standard_error=float(resampled.std(ddof=1)))

@@ -14,7 +14,7 @@ from .diagnosis import ERROR_NAMES, Diagnosis
 
 
 class _Oracle:
-    """One ranking of all detections, and of a relabelled copy of each that a new class would fix."""
+    """One ranking of all detections, with a relabelled copy of each that a new class fixes."""
 
     def __init__(self, scope: Scope, found: Diagnosis, relabelled: Array) -> None:
         store = scope.store

@@ -13,6 +13,7 @@ from ..query import require_count
 from ..record import Keyed, Record, defined
 from ..scope import Scope
 from ..selection import by_time
+from .classification import classification
 from .latency import TOTAL, describe, stage_times
 from .summary import mean_ap, rates
 
@@ -30,11 +31,18 @@ class _Population:
     def headline(self, images: Array) -> Record:
         self._scope.stop_if_cancelled()
         part = self._scope.narrowed(images[self._scored[images]])
-        tp, fp, _ = part.counts.sum(0)
-        fn = part.objects.sum() - tp
+        if part.store.config.has_boxes:
+            tp, fp, _ = part.counts.sum(0)
+            fn, figures = part.objects.sum() - tp, Record(mean_ap(part)[0], top1_accuracy=None)
+        else:
+            answer = classification(part)
+            tp, fp, fn = (
+                sum(row[n] for row in answer.per_class.values()) for n in ("tp", "fp", "fn")
+            )
+            figures = Record(map=None, map50=None, map75=None, top1_accuracy=answer.top1_accuracy)
         shares = rates(tp, fp, fn)
         return Record(
-            mean_ap(part)[0],
+            figures,
             scored=len(part.images),
             waiting=len(images) - len(part.images),
             tp=int(tp),

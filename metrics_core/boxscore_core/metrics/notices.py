@@ -34,7 +34,7 @@ def data_notices(scope: Scope) -> list[Record]:
             notices.append(notice("inverted_boxes", inverted, message))
         if store.config.normalized:
             if beyond := side.facts[chosen, FAR_BEYOND_UNIT].sum():
-                message = f"The session is normalised, but the {name} of {beyond:,} images look like pixels."
+                message = f"Boxes should be normalised, but {beyond:,} images' {name} are pixels."
                 notices.append(notice("looks_like_pixels", beyond, message))
         elif not side.facts[chosen, BEYOND_UNIT].any() and (boxes := side.counts_of(images).sum()):
             message = f"Every box of the {name} lies within 0 to 1, but the session is in pixels."
@@ -48,8 +48,8 @@ def class_notices(scope: Scope) -> list[Record]:
     tp, _, over_cap = scope.counts.sum(0)
     if over_cap:
         message = (
-            f"{over_cap:,} detections are over the cap of {scope.query.max_detections} an image and "
-            "class, and AP leaves them out; raise max_detections to count them."
+            f"{over_cap:,} detections are over the cap of {scope.query.max_detections} an image "
+            "and class, and AP leaves them out; raise max_detections to count them."
         )
         notices.append(notice("over_cap", over_cap, message))
     classes = scope.store.classes

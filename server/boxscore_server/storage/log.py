@@ -19,7 +19,7 @@ _TABLES = (
         uid TEXT NOT NULL, revision BIGINT NOT NULL, arrival DOUBLE PRECISION NOT NULL,
         accepted {bytes} NOT NULL, request {bytes} NOT NULL, PRIMARY KEY (uid, revision))""",
     """boxscore_receipts (
-        uid TEXT NOT NULL, request_id {bytes} NOT NULL, ack {bytes} NOT NULL,
+        uid TEXT NOT NULL, request_id {bytes} NOT NULL, receipt {bytes} NOT NULL,
         PRIMARY KEY (uid, request_id))""",
 )
 
@@ -58,7 +58,7 @@ class Log:
                 execute("INSERT INTO boxscore_format VALUES (?)", FORMAT_VERSION)
             elif versions[0][0] > FORMAT_VERSION:
                 raise StartupError(
-                    f"the data is in storage format {versions[0][0]}, and this Boxscore reads up to "
+                    f"the data is in storage format {versions[0][0]}, and this version reads up to "
                     f"{FORMAT_VERSION}: upgrade Boxscore"
                 )
 
@@ -114,12 +114,12 @@ class Log:
             after = end
 
     def receipts(self, uid: str, request_ids: Sequence[bytes]) -> dict[bytes, bytes]:
-        """The acknowledgements already given to any of those requests."""
+        """What was kept of the answers to any of those requests."""
         if not request_ids:
             return {}
         marks = ", ".join("?" * len(request_ids))
-        sql = f"SELECT request_id, ack FROM boxscore_receipts WHERE uid = ? AND request_id IN ({marks})"
-        return dict(self._select(sql, uid, *request_ids))
+        sql = "SELECT request_id, receipt FROM boxscore_receipts WHERE uid = ? AND request_id IN"
+        return dict(self._select(f"{sql} ({marks})", uid, *request_ids))
 
     def create(self, row: SessionRow, classes: bytes, entries: Sequence[Entry]) -> bool:
         """False if the name is taken."""
@@ -145,8 +145,8 @@ class Log:
             self._database.require_room(sum(len(entry.request) for entry in entries))
         with self._database.writing() as execute:
             moved = execute(
-                "UPDATE boxscore_sessions SET revision = ?, finished = ?, updated = ?, detected = ?,"
-                " labelled = ?, complete = ? WHERE uid = ? AND revision = ?",
+                "UPDATE boxscore_sessions SET revision = ?, finished = ?, updated = ?,"
+                " detected = ?, labelled = ?, complete = ? WHERE uid = ? AND revision = ?",
                 new.revision, new.finished, new.updated, new.detected,
                 new.labelled, new.complete, old.uid, old.revision,
             )  # fmt: skip

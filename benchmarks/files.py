@@ -1,0 +1,159 @@
+"""Files, the command line and the dashboard."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from boxscore import Client, formats
+from boxscore_cli.local import evaluate_files
+
+from . import inputs, peers, workloads
+from .context import Case, Cases, fresh_session, serving
+from .measure import Row, require_equal, timed
+from .processes import ServerProcess
+
+_PEER_PROCESS = """
+import sys, {peer} as peer
+truth = peer.COCO(sys.argv[1])
+run = peer.COCOeval(truth, truth.loadRes(sys.argv[2]), "bbox")
+run.evaluate(), run.accumulate(), run.summarize()
+"""
+
+
+@contextmanager
+def _coco_files(case: Case) -> Iterator[tuple[Path, Path]]:
+    with tempfile.TemporaryDirectory() as folder:
+        workloads.write_coco(case.workload, Path(folder))
+        yield Path(folder, "gt.json"), Path(folder, "dt.json")
+
+
+def _python(*arguments: object) -> str:
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def _boxscore(*arguments: object) -> str:
+    return _python("-m", "boxscore_cli", *arguments)
+
+
+def _coco_rows(case: Case, truth: Path, detections: Path) -> Iterator[Row]:
+    peer, theirs = case.fastest_of(
+        {peer: peers.from_files(peer, truth.parent) for peer in peers.FAST}
+    )
+    ours = timed(lambda: evaluate_files(truth, detections).coco_stats, repeats=case.repeats)
+    require_equal(ours.result, theirs.result)
+    yield Row(
+        "Files to statistics, in a running process",
+        case.name,
+        ours.seconds,
+        peer,
+        theirs.seconds,
+        1.3,
+    )
+    if case.name in ("coco", "dense") and peer != "vernier":
+        program = _PEER_PROCESS.format(peer=peer.replace("-", "_"))
+        whole = timed(lambda: _boxscore("eval", truth, detections, "--json"), repeats=3)
+        require_equal(list(json.loads(whole.result)["coco_stats"].values()), theirs.result)
+        process = timed(lambda: _python("-c", program, truth, detections), repeats=3)
+        yield Row(
+            "The whole `boxscore eval` process",
+            case.name,
+            whole.seconds,
+            f"{peer}'s",
+            process.seconds,
+            1 / 3,
+        )
+
+
+def _yolo_row(case: Case, root: Path) -> Row:
+    import globox
+    import supervision
+
+    w, images, labels = case.workload, root / "images", root / "labels"
+    images.mkdir(), labels.mkdir()
+    Image.new("1", (workloads.WIDTH, workloads.HEIGHT)).convert("RGB").save(root / "blank.jpg")
+    for ids, _, truth in inputs.batches(w, 1):
+        centred = np.hstack([truth.boxes[:, :2] + truth.boxes[:, 2:] / 2, truth.boxes[:, 2:]])
+        rows = np.column_stack(
+            [truth.labels - 1, centred / ([workloads.WIDTH, workloads.HEIGHT] * 2)]
+        )
+        np.savetxt(labels / f"{ids[0]}.txt", rows, "%d %.6f %.6f %.6f %.6f")
+        (images / f"{ids[0]}.jpg").hardlink_to(root / "blank.jpg")
+    (root / "data.yaml").write_text(json.dumps({"names": [f"class_{n}" for n in range(w.classes)]}))
+
+    peer, theirs = case.fastest_of(
+        {
+            "supervision": lambda: supervision.DetectionDataset.from_yolo(
+                str(images), str(labels), str(root / "data.yaml")
+            ),
+            "globox": lambda: globox.AnnotationSet.from_darknet(labels, image_folder=images),
+        }
+    )
+    ours = timed(lambda: formats.load(labels, None, formats.ReadOptions(images=images)))
+    if len(ours.result.truth.labels) != len(w.gt_class) or ours.result.sizes is None:
+        raise AssertionError("the YOLO labels were not all read")
+    return Row(
+        "5,000 YOLO label files, with image sizes", case.name, ours.seconds, peer, theirs.seconds, 1
+    )
+
+
+def files(cases: Cases) -> Iterator[Row]:
+    for case in cases.values():
+        with _coco_files(case) as paths:
+            yield from _coco_rows(case, *paths)
+    for case in cases.among("coco"):
+        with tempfile.TemporaryDirectory() as folder:
+            yield _yolo_row(case, Path(folder))
+
+
+def _fetch(url: str, body: object = None) -> bytes:
+    data = None if body is None else json.dumps(body).encode()
+    with urllib.request.urlopen(
+        urllib.request.Request(url, data, {"Content-Type": "application/json"})
+    ) as response:
+        return response.read()
+
+
+def commands(cases: Cases) -> Iterator[Row]:
+    """No peer has these, so they stand alone."""
+    yield Row("`boxscore --help`", "none", timed(lambda: _boxscore("--help")).seconds)
+    for case in cases.among("small", "coco"):
+        with serving(http=True) as (server, client), _coco_files(case) as paths:
+            yield from _command_rows(case, server, client, paths)
+
+
+def _command_rows(
+    case: Case, server: ServerProcess, client: Client, paths: tuple[Path, Path]
+) -> Iterator[Row]:
+    session, address = fresh_session(client), ("--address", server.address)
+    with session.stream() as stream:
+        for call in case.calls:
+            stream.add_batch(*call, **inputs.with_attributes(call))
+    names, folder = iter("abcdefgh"), paths[0].parent
+    runs = {
+        "`boxscore push`": lambda: _boxscore(
+            "push", next(names), "--truth", paths[0], "--detections", paths[1], *address
+        ),
+        "`boxscore metrics`": lambda: _boxscore("metrics", session.name, *address),
+        "`boxscore export`": lambda: _boxscore(
+            "export", session.name, folder / next(names), *address
+        ),
+        "`boxscore eval --plots --report`": lambda: _boxscore(
+            "eval", *paths, "--plots", folder / "plots", "--report", folder / "report.html"
+        ),
+        "Prometheus scrape": lambda: _fetch(f"http://127.0.0.1:{server.http_port}/metrics"),
+    }
+    for method in ("GetMetrics", "GetTrend", "GetCurves", "GetErrors"):
+        runs[f"Dashboard, `{method}`"] = lambda m=method: _fetch(
+            f"http://127.0.0.1:{server.http_port}/api/{m}", {"session": session.name}
+        )
+    for what, run in runs.items():
+        yield Row(what, case.name, timed(run, repeats=2).seconds)
