@@ -132,6 +132,28 @@ def decode(message: pb.Batch) -> Batch:
     return batch
 
 
+def require_aligned(batch: Batch) -> Batch:
+    """Before a merge, in which one batch's surplus could hide another's shortfall."""
+    by_image = [batch.sizes, batch.timestamps, *batch.timings.values(), *batch.tags.values()]
+    aligned = batch.sizes is None or batch.sizes.ndim == 2
+    for side in filter(None, (batch.detections, batch.ground_truth)):
+        counts, rows = [] if side.counts is None else side.counts.tolist(), len(side.labels)
+        marks = (
+            (side.scores,)
+            if isinstance(side, Detections)
+            else (side.crowd, side.area, side.difficult)
+        )
+        aligned &= sum(counts) + counts.count(ABSENT) == rows and len(side.boxes) in (0, rows)
+        aligned &= all(column is None or len(column) == rows for column in marks)
+        by_image.append(counts)
+    if not (
+        aligned
+        and all(column is None or len(column) == len(batch.image_ids) for column in by_image)
+    ):
+        raise InvalidArgument("a batch's columns disagree in length")
+    return batch
+
+
 def _joined(columns: list[Array], lengths: Callable[[], list[int]], unset: Any) -> Array:
     """Columns end to end, with `unset` in the rows of those that are None."""
     missing = sum(column is None for column in columns)

@@ -9,7 +9,7 @@ from .kernels import ranking as kernels
 from .kernels.layout import Array, Outcomes
 from .kernels.sweep import Ranked
 from .matching import allocate_outcomes
-from .threads import run_all, split, threads_for
+from .threads import even_shares, run_all, split, threads_for
 
 
 def as_words(kinds: Array) -> Array:
@@ -55,7 +55,13 @@ class Ranking:
     def merge(self, other: "Ranking", scores: Array, image_ranks: Array) -> None:
         new, count, hits = other.outcomes, len(self), int(self.hit_bounds[-1])
         places = np.empty(len(other), np.int64)
-        kernels.find_places(self._room, self.bounds, new, other.bounds, scores, image_ranks, places)
+        merge = kernels.Merge(self._room, new, scores, image_ranks)
+
+        def place(first: int, last: int) -> None:
+            kernels.find_places(merge, self.bounds, other.bounds.clip(first, last), places)
+
+        # A search costs as much as matching some eight rows.
+        run_all(place, even_shares(len(other), threads_for(8 * len(other))))
         by_row = (with_room(column, count, count + len(other)) for column in self._room[:3])
         self._room = Outcomes._make(
             [*by_row, with_room(self._room.hits, hits, hits + len(new.hits))]
@@ -85,7 +91,7 @@ def rank(
     rows = len(source.rows)
     bits = rows.bit_length()
     threads = threads_for(rows)
-    parts = [(n, n * rows // threads, (n + 1) * rows // threads) for n in range(threads)]
+    parts = [(n, *share) for n, share in enumerate(even_shares(rows, threads))]
     bands = threads if class_count < 2 * threads else 1
     groups = kernels.Groups(classes, scores, _cuts(scores, source.rows, bands))
     # Padded, so that no two threads count in the same cache line.

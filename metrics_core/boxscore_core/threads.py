@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import ContextVar
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else o
 WORKERS = min(_CORES, 8)
 ROWS_WORTH_A_THREAD = 20_000
 _pool: ThreadPoolExecutor
+_is_share = ContextVar("is_share", default=False)
 
 
 def _start_pool() -> None:
@@ -32,15 +34,36 @@ def run_all(task: Callable[..., T], parts: Sequence[tuple[Any, ...]]) -> list[T]
     """`task(*part)` for each part. The caller works too, so a busy pool never holds it up."""
     if len(parts) == 1:
         return [task(*parts[0])]
-    futures = [_pool.submit(task, *part) for part in parts[1:]]
-    results = [task(*parts[0])]
-    for future, part in zip(futures, parts[1:], strict=True):
-        results.append(task(*part) if future.cancel() else future.result())
+
+    def share(part: tuple[Any, ...]) -> T:
+        token = _is_share.set(True)
+        try:
+            return task(*part)
+        finally:
+            _is_share.reset(token)
+
+    futures = [_pool.submit(share, part) for part in parts[1:]]
+    try:
+        results = [share(parts[0])]
+        for future, part in zip(futures, parts[1:], strict=True):
+            results.append(share(part) if future.cancel() else future.result())
+    except BaseException:
+        wait(
+            [future for future in futures if not future.cancel()]
+        )  # they read what the caller locks
+        raise
     return results
 
 
 def threads_for(rows: int) -> int:
-    return max(1, min(WORKERS, rows // ROWS_WORTH_A_THREAD))
+    """Work that is itself a share of something larger stays on its thread."""
+    if rows < 2 * ROWS_WORTH_A_THREAD or _is_share.get():
+        return 1
+    return min(WORKERS, rows // ROWS_WORTH_A_THREAD)
+
+
+def even_shares(rows: int, threads: int) -> list[tuple[int, int]]:
+    return [(n * rows // threads, (n + 1) * rows // threads) for n in range(threads)]
 
 
 def split(bounds: Array) -> list[tuple[int, int]]:

@@ -71,7 +71,7 @@ class Views:
         changed = versions != 0
         changed[: len(held)] = versions[: len(held)] != held
         fresh = (changed & (versions != 0)).nonzero()[0]
-        if view is None or 2 * len(fresh) > len(images):
+        if view is None or 3 * len(fresh) > len(images):
             del view
             view = View(store, matching, images)
         elif changed.any() or len(view.objects) < len(store.classes):

@@ -4,11 +4,9 @@ import logging
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 
 import numpy as np
-import psutil
 
 from boxscore import NotFound, wire
 from boxscore.v1.images_pb2 import SubmitRequest
@@ -16,22 +14,16 @@ from boxscore_core import Evaluator, LimitExceeded
 from boxscore_core.batch import arrival_times
 from boxscore_core.errors import quoted
 
+from .memory import release_freed
 from .messages import core_batch, new_evaluator, session_message
 from .storage.log import Entry, Log, SessionRow
 
 logger = logging.getLogger("boxscore.server")
 
 _spare_thread = ThreadPoolExecutor(1, "boxscore-prepare")
+_LARGE_BYTES = 32 << 20  # work that gains this much leaves large temporaries behind
 _MOST_LOADED = 2_000
 _WORKING_SHARE = 1.4  # a session's default view is about this much with its data
-
-
-def default_budget() -> int:
-    """Half of the machine's memory, or of the container's."""
-    total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):
-        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return int(total) // 2
 
 
 def no_session(name: str) -> NotFound:
@@ -102,6 +94,8 @@ class Loaded:
                 session.users -= 1
                 if session.evaluator.nbytes > before:
                     self._trim(session)
+            if session.evaluator.nbytes > before + _LARGE_BYTES:
+                release_freed()
 
     def require_room(self, evaluator: Evaluator, nbytes: int) -> None:
         if (evaluator.stored_bytes + nbytes) * _WORKING_SHARE > self.budget:

@@ -55,14 +55,9 @@ def new_evaluator(settings: sessions_pb2.SessionSettings) -> Evaluator:
 
 def core_batch(batches: Sequence[boxscore.Batch], evaluator: Evaluator) -> Batch:
     """Some batches end to end: the core's cost is mostly by the call."""
-    if len(batches) == 1:
-        return _checked(batches[0], evaluator)
-    for batch in batches:
-        _checked(batch, evaluator)  # or one's surplus could hide another's shortfall
-    return _checked(wire.merge(batches), evaluator)
-
-
-def _checked(batch: boxscore.Batch, evaluator: Evaluator) -> Batch:
+    batch = (
+        batches[0] if len(batches) == 1 else wire.merge(list(map(wire.require_aligned, batches)))
+    )
     sides: Any = batch.detections, batch.ground_truth  # the SDK's types have the core's fields
     return make_batch(
         batch.image_ids,

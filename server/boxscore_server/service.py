@@ -7,7 +7,8 @@ from boxscore.v1 import images_pb2
 from boxscore.wire import message_class
 
 from .commit import Committer
-from .loaded import Loaded, default_budget
+from .loaded import Loaded
+from .memory import default_budget
 from .messages import batch_bytes, response_fields
 from .options import Options
 from .queries import QUERIES, Queries

@@ -12,6 +12,7 @@ from boxscore_core import InvalidInput, LimitExceeded
 from boxscore_core.errors import quoted, require, require_at_most
 
 from .loaded import Loaded, no_session
+from .memory import release_freed
 from .messages import batch_bytes, new_evaluator, session_message
 from .storage.log import Entry, Log, SessionRow
 
@@ -176,3 +177,4 @@ class Sessions:
         for session in self._loaded.all():
             if not self._log.exists(session.uid):
                 self._loaded.drop(session.uid)
+        release_freed()

@@ -24,9 +24,10 @@ def share(writer, turn):
 
 
 def write(address, writer, started, stop, turns):
+    """A small buffer is soon half full, which makes the SDK pipeline its requests."""
     with (
         boxscore.connect(address) as client,
-        client.session("s").stream(buffer_bytes=100_000) as stream,
+        client.session("s").stream(buffer_bytes=[100_000, 8_000][writer % 2]) as stream,
     ):
         started.wait()
         while not stop.is_set():

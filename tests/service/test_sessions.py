@@ -152,6 +152,21 @@ def test_a_stream_is_acknowledged_in_order_and_stops_at_a_malformed_batch(addres
     assert (session.info().revision, session.image(29).detections[0].xyxy[0]) == (70, 69)
 
 
+def test_batches_that_share_a_commit_cannot_make_up_for_each_other(address, new_session):
+    session, kind = new_session(), images_pb2.SubmitStreamRequest
+    requests = [request(session.name, n, kind=kind) for n in range(60)]
+    requests[50].batch.detections.scores.append(0.5)
+    del requests[51].batch.detections.scores[:]
+    requests[20].batch.ground_truth.labels[0] = -3
+    acks = []
+    with pytest.raises(grpc.RpcError, match=r"detections\.scores must have 1 values"):
+        acks.extend(response.ack for response in raw_stub(address).SubmitStream(iter(requests)))
+    assert [(ack.stored, len(ack.refusals)) for ack in acks] == [
+        (n != 20, n == 20) for n in range(50)
+    ]
+    assert (acks[20].refusals[0].position, waiting(session)) == (0, (49, 0, 0))
+
+
 def test_export_gives_back_what_is_stored(new_session):
     images = random_images(1, ties=False, difficult=True)
     session, copy = send(send(new_session(), images[:20]), images[20:], truth=False), new_session()

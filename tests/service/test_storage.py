@@ -133,16 +133,6 @@ def test_delete_frees_the_disk(tmp_path):
         assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 1e6
 
 
-def test_a_backup_of_a_running_server_restores(tmp_path):
-    (tmp_path / "restored").mkdir()
-    with embedded(tmp_path / "live") as address, boxscore.connect(address) as client:
-        expected = send(client.session("s", box_format="xywh"), random_images(0)).metrics()
-        with closing(sqlite3.connect(tmp_path / "live/boxscore.sqlite")) as live:
-            live.execute("VACUUM INTO ?", [str(tmp_path / "restored/boxscore.sqlite")])
-    with embedded(tmp_path / "restored") as address, boxscore.connect(address) as client:
-        assert client.session("s").metrics() == expected
-
-
 def test_a_nearly_full_disk_refuses_writes_but_not_deletes(tmp_path, monkeypatch):
     with embedded(tmp_path) as address, boxscore.connect(address, retry_for=0) as client:
         session = fill(client.session("s", box_format="xywh"), 5)

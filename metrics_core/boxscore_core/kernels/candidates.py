@@ -121,8 +121,8 @@ def index_image(scene: Scene, rule: Rule, image: int, grid: Grid) -> None:
 
 @step
 def detection_buckets(rule: Rule, grid: Grid, detection: int) -> int:
-    buckets: int = grid.places[unsigned(detection)] >> 32
-    return buckets if rule.size_buckets else 1
+    buckets: int = grid.places[unsigned(detection)] >> 32 if rule.size_buckets else 1
+    return buckets
 
 
 @step

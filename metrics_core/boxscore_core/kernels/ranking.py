@@ -139,34 +139,46 @@ def _settle_run(keys: Array, index_mask: int, scores: Array, rows: Array, spare:
         keys[n] = indexes[order[n]]
 
 
-@kernel
-def find_places(
-    held: Outcomes,
-    bounds: Array,
-    new: Outcomes,
-    new_bounds: Array,
-    scores: Array,
-    image_ranks: Array,
-    places: Array,
+class Merge(NamedTuple):
+    held: Outcomes
+    new: Outcomes
+    scores: Array
+    image_ranks: Array
+
+
+@step
+def _bisect(
+    merge: Merge, first: int, last: int, stride: int, low: int, high: int, places: Array
 ) -> None:
+    """Place some new rows among held rows low:high, all in step, so their cache misses overlap."""
+    held, new, scores, image_ranks = merge
+    for n in range(first, last, stride):
+        places[n] = low
+    left = high - low
+    while left:
+        half = max(left >> 1, 1)
+        for n in range(first, last, stride):
+            at = unsigned(n)
+            probe = unsigned(places[at] + half - 1)
+            score, other = scores[unsigned(new.rows[at])], scores[unsigned(held.rows[probe])]
+            before = other > score
+            if other == score:
+                before = image_ranks[held.images[probe]] < image_ranks[new.images[at]]
+            places[at] += half * before
+        left -= half
+
+
+@kernel
+def find_places(merge: Merge, bounds: Array, new_bounds: Array, places: Array) -> None:
     """For each new row, how many held rows rank before it. No image is in both."""
     for label in range(len(bounds) - 1):
-        first, last = new_bounds[label], new_bounds[label + 1]
-        for n in range(first, last):
-            places[n] = bounds[label]
-        # All the class's bisections advance together, so that their cache misses overlap.
-        left = bounds[label + 1] - bounds[label]
-        while left and last > first:
-            half = max(left >> 1, 1)
-            for n in range(first, last):
-                at = unsigned(n)
-                probe = unsigned(places[at] + half - 1)
-                score, other = scores[unsigned(new.rows[at])], scores[unsigned(held.rows[probe])]
-                before = other > score
-                if other == score:
-                    before = image_ranks[held.images[probe]] < image_ranks[new.images[at]]
-                places[at] += half * before
-            left -= half
+        first, last, low = new_bounds[label], new_bounds[label + 1], bounds[label]
+        # Every 32nd first, which leaves the others a short way to look.
+        _bisect(merge, first + 31, last, 32, low, bounds[label + 1], places)
+        for block in range(first, last, 32):
+            high = places[block + 31] if block + 31 < last else bounds[label + 1]
+            _bisect(merge, block, min(block + 31, last), 1, low, high, places)
+            low = high
 
 
 @kernel

@@ -52,6 +52,7 @@ class Workspace(NamedTuple):
     lengths: Array  # by bucket: how many are listed
     plain: Array  # by bucket: all its other detections
     ranks: Array  # one lane's true positives: how many detections count up to and with each
+    precisions: Array  # at each of those
     weights: Array  # one bucket's: the weight of the envelope at the first true positive, and so on
 
 
@@ -94,10 +95,12 @@ def _list_hits(ranked: Ranked, label: int, lanes: int, work: Workspace) -> tuple
             top_1 += thresholds_met * (found & AMONG_TOP_1 != 0)
             top_10 += thresholds_met * (found & AMONG_TOP_10 != 0)
             found, flipped = found & lanes, flipped & lanes
-            every = _list_hit(work, 0, every, so_far, kind, found, flipped)
-            if lanes >> LANE_STRIDE:
+            if lanes & ALL_SIZES_LANES:
+                every = _list_hit(work, 0, every, so_far, kind, found, flipped)
+            if lanes >> LANE_STRIDE & ALL_SIZES_LANES:
                 small = _list_hit(work, 1, small, so_far, kind, found, flipped)
                 medium = _list_hit(work, 2, medium, so_far, kind, found, flipped)
+            if lanes >> 3 * LANE_STRIDE:
                 large = _list_hit(work, 3, large, so_far, kind, found, flipped)
         every = every[0], every[1] + count_bits(kinds & EVERY_BYTE)
         small = small[0], small[1] + count_bits(kinds >> 1 & EVERY_BYTE)
@@ -138,11 +141,13 @@ def _weigh(rule: Integration, objects: int, most: int, weights: Array) -> None:
 
 @step
 def _integrate(rule: Integration, work: Workspace, true: int, counted: int, objects: int) -> float:
+    for n in range(true):  # apart, so that it vectorises
+        work.precisions[n] = (n + 1) / work.ranks[n]
     area, height = 0.0, 0.0
     for before in range(true):
-        n = unsigned(true - 1 - before)
-        height = max(height, (true - before) / work.ranks[n])
-        area += work.weights[n] * height
+        at = unsigned(true - 1 - before)
+        height = max(height, work.precisions[at])
+        area += work.weights[at] * height
     if rule.line_to_corner and 0 < true < objects:
         last = true / objects
         for point in range(len(rule.recalls)):
@@ -162,7 +167,7 @@ def sweep_classes(
     work: Workspace,
     out: Swept,
 ) -> None:
-    """Fill `out` for classes first:last in the given lanes."""
+    """Fill `out` for classes first:last in the given lanes. Small and medium go together."""
     for label in range(first, last):
         top_1, top_10 = _list_hits(ranked, label, lanes, work)
         out.found_early[label, 0], out.found_early[label, 1] = top_1, top_10
@@ -175,7 +180,7 @@ def sweep_classes(
                 continue
             _weigh(rule, objects, min(objects, len(listed)), work.weights)
             for threshold in range(out.ap.shape[2]):
-                if lanes >> threshold & 1:
+                if lanes >> bucket * LANE_STRIDE + threshold & 1:
                     true, counted = _rank_true_positives(listed, threshold, work.ranks)
                     counted += work.plain[bucket]
                     out.ap[label, bucket, threshold] = _integrate(

@@ -74,9 +74,7 @@ class Resampler:
         objects = np.zeros((len(self._order), BUCKETS + 1), np.int64)
         count_objects(self._scene, rule_for(self._views[0].matching), slots, objects)
         by_threshold = [
-            sweep(
-                view.resampled(slots, objects), integration, len(view.matching.iou), 1, alone=True
-            ).ap[:, 0]
+            sweep(view.resampled(slots, objects), integration, len(view.matching.iou), 1).ap[:, 0]
             for view in self._views
         ]
         labelled = self._order[objects[self._order, 0] > 0]

@@ -6,13 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from .. import limits
-from ..arrays import distinct
+from ..arrays import bounds_of, distinct
 from ..errors import InvalidInput, quoted, require, require_at_most
 from ..kernels.layout import Array
 from ..query import require_count
 from ..record import Keyed, Record, defined
 from ..scope import Scope
 from ..selection import by_time
+from ..threads import run_all, split
 from .classification import classification
 from .latency import TOTAL, describe, stage_times
 from .summary import mean_ap, rates
@@ -28,7 +29,16 @@ class _Population:
         waiting = scope.selection.detected[: 0 if scope.query.filter.last else None]
         self.images = distinct(np.concatenate([scope.images, waiting]))
 
-    def headline(self, images: Array) -> Record:
+    def headlines(self, parts: list[Array]) -> list[Record]:
+        store = self._scope.store
+        store.image_ids.ranks()  # the one thing that reading changes, done before threads share it
+        sizes = np.array([store.detections.counts_of(part).sum() for part in parts], int)
+        shares = run_all(
+            lambda a, b: list(map(self._headline, parts[a:b])), split(bounds_of(sizes))
+        )
+        return [row for share in shares for row in share]
+
+    def _headline(self, images: Array) -> Record:
         self._scope.stop_if_cancelled()
         part = self._scope.narrowed(images[self._scored[images]])
         if part.store.config.has_boxes:
@@ -68,8 +78,9 @@ def group_by(scope: Scope, tag: str = "") -> Record:
         require_at_most(limits.GROUPS, len(starts), f"tag: values of {quoted(tag)}")
         values = tags[tag].decode(codes[order][starts])
         parts = dict(zip(values, np.split(population.images[order], starts[1:]), strict=True))
-        for value in sorted(parts):
-            groups[value] = Record(population.headline(parts[value]), value=value)
+        values.sort()
+        rows = population.headlines([parts[value] for value in values])
+        groups.update({v: Record(row, value=v) for v, row in zip(values, rows, strict=True)})
     return Record(tag=tag, groups=groups)
 
 
@@ -98,14 +109,12 @@ def trend(
         )
         numbers = times // window_seconds
     edges = [*np.diff(numbers, prepend=-1).nonzero()[0][-windows:].tolist(), len(images)]
-    rows = []
-    for first, last in pairwise(edges):
+    rows = population.headlines([images[first:last] for first, last in pairwise(edges)])
+    for row, (first, last) in zip(rows, pairwise(edges), strict=True):
         start, end = times[first], times[last - 1]
         if window_seconds is not None:
             start, end = numbers[first] * window_seconds, (numbers[first] + 1) * window_seconds
-        rows.append(
-            Record(population.headline(images[first:last]), start=float(start), end=float(end))
-        )
+        row.update(start=float(start), end=float(end))
     return Record(window_images=window_images, window_seconds=window_seconds, windows=rows)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import limits
+from ..arrays import distinct
 from ..batch import ABSENT
 from ..errors import UnknownImage, quoted, require
 from ..kernels.diagnosis import BACKGROUND, CLASSIFICATION
@@ -73,7 +74,9 @@ def label_errors(
 ) -> Record:
     """Confident detections on nothing, or on an object of another class, most confident first."""
     require(math.isfinite(min_score), "min_score", "a finite number", min_score)
-    store, found = scope.store, Diagnosis(scope, scope.images)
+    _, images, kinds, _ = scope.view.ranking.outcomes
+    sure = (scope.scores >= min_score) & (kinds & (TRUE_POSITIVE | IGNORED) == 0)
+    store, found = scope.store, Diagnosis(scope, distinct(images[sure]).astype(np.int64))
     suspect = (found.errors == BACKGROUND) | (found.errors == CLASSIFICATION)
     places = (suspect & (found.scores >= min_score) & (found.kinds & IGNORED == 0)).nonzero()[0]
     page, paging = _page(
