@@ -23,7 +23,7 @@ class Case:
     def __init__(self, name: str, workload: workloads.Workload) -> None:
         self.name, self.workload = name, workload
         self.repeats = (
-            3 if len(workload.dt_image) > 2e6 else 5 if len(workload.dt_image) > 1e5 else 30
+            3 if len(workload.dt_image) > 2e6 else 9 if len(workload.dt_image) > 1e5 else 30
         )
 
     @cached_property

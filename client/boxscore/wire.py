@@ -136,7 +136,8 @@ def require_aligned(batch: Batch) -> Batch:
     """Before a merge, in which one batch's surplus could hide another's shortfall."""
     by_image = [batch.sizes, batch.timestamps, *batch.timings.values(), *batch.tags.values()]
     aligned = batch.sizes is None or batch.sizes.ndim == 2
-    for side in filter(None, (batch.detections, batch.ground_truth)):
+    sides: list[Any] = [batch.detections, batch.ground_truth]
+    for side in filter(None, sides):
         counts, rows = [] if side.counts is None else side.counts.tolist(), len(side.labels)
         marks = (
             (side.scores,)

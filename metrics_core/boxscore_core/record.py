@@ -61,12 +61,23 @@ def defined(value: Any) -> float | None:
 
 def listed(values: Array) -> list[Any]:
     """A list, with None for NaN."""
-    return [value if value == value else None for value in values.tolist()]
+    numbers: list[Any] = values.tolist()
+    if values.dtype.kind == "f":
+        for n in (values != values).nonzero()[0].tolist():
+            numbers[n] = None
+    return numbers
 
 
 def ratio(part: Any, whole: Any) -> Any:
     """part / whole, and NaN where the whole is 0."""
     return part / np.where(whole, whole, np.nan)
+
+
+def column_means(table: Array) -> Array:
+    """Each column's mean over the rows that are not NaN."""
+    known = table == table
+    means: Array = ratio(np.add.reduce(table, 0, where=known), np.add.reduce(known, 0))
+    return means
 
 
 def mean(values: Array) -> float | None:

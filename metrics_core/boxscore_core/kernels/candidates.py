@@ -129,9 +129,9 @@ def detection_buckets(rule: Rule, grid: Grid, detection: int) -> int:
 def near_objects(grid: Grid, word: int, detection: int, label: int) -> int:
     """Those of 64 objects that the grid cannot rule out."""
     place, sets = grid.places[unsigned(detection)], grid.sets[unsigned(word)]
-    near: int = sets[OF_CLASS + (label & (CELLS - 1))]
-    near &= sets[STARTS_X + (place & 255)] & sets[ENDS_X + (place >> 8 & 255)]
-    near &= sets[STARTS_Y + (place >> 16 & 255)] & sets[ENDS_Y + (place >> 24 & 255)]
+    across = sets[STARTS_X + (place & 255)] & sets[ENDS_X + (place >> 8 & 255)]
+    down = sets[STARTS_Y + (place >> 16 & 255)] & sets[ENDS_Y + (place >> 24 & 255)]
+    near: int = across & down & sets[OF_CLASS + (label & (CELLS - 1))]
     return near
 
 

@@ -36,7 +36,9 @@ def data_notices(scope: Scope) -> list[Record]:
             if beyond := side.facts[chosen, FAR_BEYOND_UNIT].sum():
                 message = f"Boxes should be normalised, but {beyond:,} images' {name} are pixels."
                 notices.append(notice("looks_like_pixels", beyond, message))
-        elif not side.facts[chosen, BEYOND_UNIT].any() and (boxes := side.counts_of(images).sum()):
+        elif not np.count_nonzero(side.facts[chosen, BEYOND_UNIT]) and (
+            boxes := side.counts_of(images).sum()
+        ):
             message = f"Every box of the {name} lies within 0 to 1, but the session is in pixels."
             notices.append(notice("looks_normalized", boxes, message))
     return notices

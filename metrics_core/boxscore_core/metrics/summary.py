@@ -5,7 +5,7 @@ import numpy as np
 from ..errors import require
 from ..kernels.confidence import sum_confidence_curves
 from ..kernels.layout import Array
-from ..record import CocoStats, Record, defined, listed, mean, ratio
+from ..record import CocoStats, Record, column_means, defined, listed, ratio
 from ..scope import Scope
 from .notices import class_notices
 
@@ -48,7 +48,8 @@ def metrics(scope: Scope, *, beta: float = 1.0, omit_per_class: bool = False) ->
     tp, fp = scope.counts[:, 0], scope.counts[:, 1]
     by_class = np.array([tp, fp, scope.objects - tp])
     total = by_class.sum(1)
-    every = rates(*np.column_stack([by_class, total]), beta=beta)
+    every = rates(*np.concatenate([by_class, total[:, None]], 1), beta=beta)
+    shares = np.array(list(every.values()))
     all_tp, all_fp, all_fn = total.tolist()
     answer = Record(
         headline,
@@ -58,10 +59,10 @@ def metrics(scope: Scope, *, beta: float = 1.0, omit_per_class: bool = False) ->
         tp=all_tp,
         fp=all_fp,
         fn=all_fn,
-        **{name: defined(values[-1]) for name, values in every.items()},
+        **dict(zip(every, listed(shares[:, -1]), strict=True)),
         beta=beta,
         box_accuracy=all_tp / everything if (everything := all_tp + all_fp + all_fn) else None,
-        macro=Record({name: mean(values[order]) for name, values in every.items()}),
+        macro=Record(zip(every, listed(column_means(shares.T[order])), strict=True)),
         yolo=_best_confidence(scope) if scope.query.protocol.reports_best_confidence else None,
         notices=class_notices(scope),
     )
@@ -83,8 +84,7 @@ def _coco_stats(scope: Scope, headline: Record) -> CocoStats:
     objects = scope.view.objects[:, [0, 1, 2, 3, 0, 0]]
     found = ratio(np.concatenate([swept.found.sum(2), swept.found_early], 1), objects)
     table = np.concatenate([swept.ap.sum(2), found], 1)[order]
-    known = table == table
-    means = ratio(np.where(known, table, 0).sum(0), known.sum(0) * len(scope.query.iou))
+    means = column_means(table) / len(scope.query.iou)
     if not scope.in_pixels:
         means[1:4] = means[5:8] = np.nan
     _, *ap_by_size, ar, small, medium, large, ar1, ar10 = listed(means)
