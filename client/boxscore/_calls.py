@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, TypeVar
 
 import numpy as np
+from google.protobuf.descriptor import FieldDescriptor
 
 from . import results
-from ._checks import image_id_text, seconds
+from ._checks import image_id_text, seconds, text
 from ._connection import Call
 from ._errors import InvalidArgument
 from .v1 import query_pb2, sessions_pb2
@@ -19,6 +20,18 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 T = TypeVar("T")
+
+
+class Opened(str):
+    """A session's name with its uid, so that a handle never acts on a successor of that name."""
+
+    uid = ""
+
+
+class Named(Protocol):
+    """A session of either client."""
+
+    name: str
 
 
 class Query(TypedDict, total=False):
@@ -36,30 +49,53 @@ class Query(TypedDict, total=False):
     until: float | datetime | None
 
 
-_CONVERSIONS: dict[str, Callable[[Any], Any]] = {
-    "iou": lambda iou: np.asarray(iou, float).ravel().tolist(),
-    "where": lambda tags: {
-        name: "" if value is None else str(value) for name, value in tags.items()
-    },
-    "since": seconds,
-    "until": seconds,
-    "image_id": image_id_text,
+def _thresholds(iou: Any) -> list[float]:
+    thresholds: list[float] = np.asarray(iou, float).ravel().tolist()
+    if not thresholds:
+        raise ValueError
+    return thresholds
+
+
+def _tag_values(tags: Mapping[str, object]) -> dict[str, str]:
+    if any(isinstance(value, (list, tuple, set)) for value in tags.values()):
+        raise ValueError
+    return {name: text(value, "the tag") for name, value in tags.items()}
+
+
+_EXPECTED = {
+    FieldDescriptor.TYPE_STRING: "a string",
+    FieldDescriptor.TYPE_DOUBLE: "a number",
+    FieldDescriptor.TYPE_BOOL: "True or False",
+    FieldDescriptor.TYPE_UINT32: "one integer from 0 to 2^32 - 1",
+}
+_MOMENT = (seconds, "a datetime, or seconds since 1970")
+_CONVERSIONS: dict[str, tuple[Callable[[Any], Any], str]] = {
+    "iou": (_thresholds, "a number, or a list of one or more"),
+    "where": (_tag_values, "a dict with one value for each tag"),
+    "since": _MOMENT,
+    "until": _MOMENT,
+    "image_id": (image_id_text, "a string or an integer"),
+    "classes": (list, "a list of names, or a dict from integer labels to names"),
 }
 
 
 def _message(kind: Any, fields: Mapping[str, Any]) -> Any:
     message = kind()
     for name, value in fields.items():
-        if name not in kind.DESCRIPTOR.fields_by_name:
+        if (field := kind.DESCRIPTOR.fields_by_name.get(name)) is None:
             raise TypeError(f"unexpected keyword argument {name!r}")
-        if value is not None:
-            try:
-                message.MergeFrom(
-                    kind(**{name: _CONVERSIONS[name](value) if name in _CONVERSIONS else value})
-                )
-            except (TypeError, ValueError, AttributeError) as error:
-                raise InvalidArgument(f"{name} cannot be {value!r:.80}: {error}") from None
+        if value is None:
+            continue
+        convert, expected = _CONVERSIONS.get(name) or (None, _EXPECTED.get(field.type))
+        try:
+            message.MergeFrom(kind(**{name: convert(value) if convert else value}))
+        except (TypeError, ValueError, AttributeError):
+            raise InvalidArgument(f"{name} must be {expected}, not {value!r:.80}") from None
     return message
+
+
+def _name(session: str | Named | None) -> Any:
+    return getattr(session, "name", session)
 
 
 def call(
@@ -67,7 +103,13 @@ def call(
 ) -> Call[T]:
     if query:
         fields["query"] = _message(query_pb2.Query, query)
-    request = _message(message_class(method, "input"), fields).SerializeToString()
+    kind = message_class(method, "input")
+    if (
+        isinstance(fields.get("session"), Opened)
+        and "session_uid" in kind.DESCRIPTOR.fields_by_name
+    ):
+        fields["session_uid"] = fields["session"].uid
+    request = _message(kind, fields).SerializeToString()
     return Call(method, fields.get("session") or "", request, read)
 
 
@@ -102,7 +144,7 @@ def open_session(
     on_duplicate: Literal["refuse", "keep_first", "replace"] | str | None = None,
     protocol: str | None = None,
     task: Literal["detection", "classification"] | str | None = None,
-    truth_from: str | None = None,
+    truth_from: str | Named | None = None,
 ) -> Call[results.SessionInfo]:
     """Create a session, or join it. A setting that differs from the session's is an error.
 
@@ -120,17 +162,17 @@ def open_session(
         "box_format": _enum(sessions_pb2.BoxFormat, "box_format", box_format),
         "on_duplicate": _enum(sessions_pb2.OnDuplicate, "on_duplicate", on_duplicate),
         "task": _enum(sessions_pb2.Task, "task", task),
-        "classes": [{"label": label, "name": text} for label, text in named],
+        "classes": [{"label": label, "name": title} for label, title in named],
         "normalized": normalized,
         "protocol": protocol,
     }
     message = _message(sessions_pb2.SessionSettings, settings)
-    return call("OpenSession", _info, session=name, settings=message, truth_from=truth_from)
+    return call("OpenSession", _info, session=name, settings=message, truth_from=_name(truth_from))
 
 
 def compare(
-    first: str,
-    second: str,
+    first: str | Named,
+    second: str | Named,
     *,
     resamples: int | None = None,
     seed: int | None = None,
@@ -143,8 +185,8 @@ def compare(
         "CompareSessions",
         results.Comparison,
         query,
-        session=first,
-        second_session=second,
+        session=_name(first),
+        second_session=_name(second),
         **options,
     )
 
@@ -179,7 +221,7 @@ def metrics(
 
 
 def watch(
-    session: tuple[str, str],
+    session: str,
     *,
     interval: float | None = None,
     beta: float | None = None,
@@ -192,8 +234,7 @@ def watch(
         "WatchMetrics",
         results.Metrics,
         query,
-        session=session[0],
-        session_uid=session[1],
+        session=session,
         **options,
     )
 

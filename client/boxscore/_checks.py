@@ -1,6 +1,7 @@
 """What a caller hands over, as arrays whose shapes agree. Values are for the server to judge."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from numbers import Integral
 from typing import Any
@@ -13,11 +14,14 @@ from ._inputs import Array, Detections, GroundTruth
 ABSENT = -1
 
 
-def seconds(moment: float | datetime) -> float:
+def seconds(moment: float | datetime | np.datetime64) -> float:
+    if isinstance(moment, np.datetime64):
+        return float((moment - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
     return moment.timestamp() if isinstance(moment, datetime) else float(moment)
 
 
 def text(value: Any, field: str) -> str:
+    value = value.item() if hasattr(value, "detach") else value  # a torch scalar
     written = "" if value is None else str(value)
     if not written.isascii():
         try:
@@ -49,6 +53,8 @@ def numbers(values: Any, shape: tuple[int, ...] | None, field: str) -> Array:
         except (TypeError, ValueError, RuntimeError) as error:
             raise InvalidArgument(f"{field} is not an array of numbers: {error}") from None
     if values.dtype.kind not in "fiub":
+        if values.dtype == object and (plain := _unboxed(values)) is not None:
+            return numbers(plain, shape, field)
         raise InvalidArgument(f"{field} must be numbers, not {values.ravel()[:1].tolist()}")
     if values.shape == shape or (shape is None and values.ndim == 1):
         return values
@@ -58,6 +64,14 @@ def numbers(values: Any, shape: tuple[int, ...] | None, field: str) -> Array:
         "one dimension" if not shape else f"shape {shape}" if shape[1:] else f"{shape[0]} values"
     )
     raise InvalidArgument(f"{field} must have {wanted}, not {values.shape}")
+
+
+def _unboxed(values: Array) -> Array:
+    """Numbers out of an array of objects, as pandas often gives."""
+    with suppress(TypeError, ValueError):
+        if (plain := np.array(values.tolist())).dtype != object:
+            return plain
+    return None
 
 
 def _no_boxes(values: Any, field: str) -> Array:

@@ -51,19 +51,19 @@ class Stream(StreamHandle):
 def _method(build: Callable[Concatenate[str, P], Call[T]]) -> Callable[Concatenate[Session, P], T]:
     @described_by(build)
     def method(self: Session, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return self._connection.run(build(self.name, *args, **kwargs))
+        return self._connection.run(build(self._opened, *args, **kwargs))
 
     return method
 
 
 def _watching(
-    build: Callable[Concatenate[tuple[str, str], P], Call[Metrics]],
+    build: Callable[Concatenate[str, P], Call[Metrics]],
 ) -> Callable[Concatenate[Session, P], Generator[Metrics, None, None]]:
     @described_by(build)
     def watch(
         self: Session, /, *args: P.args, **kwargs: P.kwargs
     ) -> Generator[Metrics, None, None]:
-        watcher = Watcher(self._connection, build((self.name, self._uid), *args, **kwargs))
+        watcher = Watcher(self._connection, build(self._opened, *args, **kwargs))
         try:
             yield from iter(watcher.take, None)
         finally:

@@ -68,13 +68,6 @@ class Retries:
         self._deadline = time.monotonic() + connection.retry_for
         self._pause = 0.05
 
-    @property
-    def timeout(self) -> float:
-        """For the next attempt."""
-        if not self._resend_if_late:
-            return self._connection.timeout
-        return min(self._connection.timeout, max(self._deadline - time.monotonic(), 5.0))
-
     def pause_after(self, failure: grpc.RpcError) -> float:
         """How long to wait before the next attempt; raises if there is to be none."""
         connection, left = self._connection, self._deadline - time.monotonic()
@@ -174,7 +167,7 @@ class Connection:
     def run(self, call: Call[T]) -> T:
         retries = Retries(self, resend_if_late=call.resend_if_late)
         while True:
-            method, options = self._prepare(call.method, call.session, retries.timeout)
+            method, options = self._prepare(call.method, call.session, self.timeout)
             try:
                 response = method(call.request, **options)
             except grpc.RpcError as failure:
@@ -186,7 +179,7 @@ class Connection:
     async def run_async(self, call: Call[T]) -> T:
         retries, loop = Retries(self), asyncio.get_running_loop()
         while True:
-            method, options = self._prepare(call.method, call.session, retries.timeout)
+            method, options = self._prepare(call.method, call.session, self.timeout)
             pending, done = method.future(call.request, **options), asyncio.Event()
             pending.add_done_callback(lambda _, done=done: loop.call_soon_threadsafe(done.set))
             try:

@@ -12,7 +12,7 @@ from typing import Any, Generic, Literal, TypeVar
 import grpc
 
 from . import wire
-from ._calls import call
+from ._calls import Opened, call
 from ._connection import Connection
 from ._errors import BoxscoreError
 from ._inputs import Batch
@@ -104,7 +104,8 @@ class SessionHandle(Generic[StreamType]):
     _stream_class: type[StreamType]
 
     def __init__(self, client: ClientHandle, opened: SessionInfo) -> None:
-        self.name, self.settings, self._uid = opened.name, opened.settings, opened.uid
+        self.name, self.settings, self._opened = opened.name, opened.settings, Opened(opened.name)
+        self._opened.uid = opened.uid
         self._connection, self._senders = client._connection, client._senders
 
     def __repr__(self) -> str:
@@ -124,7 +125,7 @@ class SessionHandle(Generic[StreamType]):
         `delay` seconds for company. With `buffer_bytes` unacknowledged, `add` blocks or drops.
         """
         sender = Sender(
-            self._connection, self.name, self._uid, on_error, when_full, buffer_bytes, delay
+            self._connection, self.name, self._opened.uid, on_error, when_full, buffer_bytes, delay
         )
         self._senders.add(sender)
         return self._stream_class(sender, self.settings.task == "detection")

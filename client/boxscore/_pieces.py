@@ -166,16 +166,21 @@ def many_images(
             times, (images,), f"timings[{stage!r}]"
         ).copy()
     for name, given in (tags or {}).items():
-        given = given.tolist() if hasattr(given, "tolist") else given
-        values = list(given) if isinstance(given, (list, tuple)) else [given] * images
+        is_column = (
+            isinstance(given, Iterable)
+            and not isinstance(given, (str, bytes))
+            and getattr(given, "ndim", 1) > 0
+        )
+        values = list(given) if is_column else [given] * images  # type: ignore[call-overload]
         if len(values) != images:
             raise InvalidArgument(f"tags[{name!r}] must have {images} values, not {len(values)}")
         batch.tags[text(name, "the tag")] = [text(value, "the tag") for value in values]
     if sizes is not None:
         batch.sizes = numbers(sizes, (images, 2), "sizes").copy()
     if timestamps is not None:
-        if isinstance(timestamps, (list, tuple)):
-            timestamps = [seconds(t) if isinstance(t, datetime) else t for t in timestamps]
+        if not isinstance(timestamps, (int, float)) and not hasattr(timestamps, "detach"):
+            moments = (datetime, np.datetime64)
+            timestamps = [seconds(t) if isinstance(t, moments) else t for t in timestamps]
         batch.timestamps = numbers(timestamps, (images,), "timestamps").copy()
     return _split(batch) if nbytes > PIECE_BYTES else [Block(batch, nbytes)] if images else []
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from ._connection import Connection, Retries
+from ._connection import Connection
 from ._errors import (
     BoxscoreError,
     DeadlineExceeded,
@@ -72,7 +72,7 @@ class Sender:
         filled = False
         with self._lock:
             for n, piece in enumerate(pieces):
-                if self._is_full(piece) and threading.current_thread() is not self._thread:
+                if self._is_full(piece) and self._thread not in (None, threading.current_thread()):
                     if self._drops:
                         self._drop(piece)
                         continue
@@ -89,13 +89,13 @@ class Sender:
                 self._added += piece.nbytes
                 fills = waiting < self._enough <= waiting + piece.nbytes
                 if self._thread is None:
-                    self._thread = threading.Thread(
-                        target=self._run, name="boxscore-sender", daemon=False
-                    )
-                    self._thread.start()
+                    self._start_thread()
                 elif not waiting or fills:
                     self._changed.notify_all()
                 filled |= fills and isinstance(piece, Run)
+            stranded = self._take() if self._thread is None else []
+        if stranded:
+            self._send_singly(deque(self._requests(stranded)))
         if filled and wait and not self._drops:
             time.sleep(_HANDOVER_SECONDS)
         return []
@@ -118,13 +118,21 @@ class Sender:
         with self._lock:
             if not self.errors:
                 return
-            error = self.errors.pop(0)
+            # A caller who tolerates refusals must still hear of images that were lost.
+            error = min(self.errors, key=lambda error: isinstance(error, ImagesRefused))
+            self.errors.remove(error)
         if self._closed:
             self.log_errors()
         raise error
 
     def log_errors(self) -> None:
         _log_unraised(self.errors, self._session)
+
+    def _start_thread(self) -> None:
+        thread = threading.Thread(target=self._run, name="boxscore-sender", daemon=False)
+        with suppress(RuntimeError):  # as at exit; the caller then does the sending
+            thread.start()
+            self._thread = thread
 
     def _is_full(self, piece: Piece) -> bool:
         held = self._added - self._settled
@@ -145,7 +153,8 @@ class Sender:
     def _run(self) -> None:
         while pieces := self._gather():
             requests = deque(self._requests(pieces))
-            if sum(piece.nbytes for piece in pieces) >= self._enough:
+            is_exiting = not threading.main_thread().is_alive()  # gRPC could start no thread
+            if sum(piece.nbytes for piece in pieces) >= self._enough and not is_exiting:
                 self._send_as_stream(requests)
             self._send_singly(requests)
 
@@ -155,7 +164,7 @@ class Sender:
     def _send_as_stream(self, requests: deque[Request]) -> None:
         """Under load, so that encoding, transfer and storing overlap. Whatever goes wrong, the
         unacknowledged requests stay in `requests`, and sending them singly deals with it."""
-        timeout = Retries(self._connection, resend_if_late=True).timeout
+        timeout = self._connection.timeout
         last_start, unsent, readers = time.monotonic() + timeout / 4, deque(requests), deque[Any]()
         ended = False
 

@@ -67,19 +67,19 @@ def _method(
 ) -> Callable[Concatenate[Session, P], Coroutine[Any, Any, T]]:
     @described_by(build)
     async def method(self: Session, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self._connection.run_async(build(self.name, *args, **kwargs))
+        return await self._connection.run_async(build(self._opened, *args, **kwargs))
 
     return method
 
 
 def _watching(
-    build: Callable[Concatenate[tuple[str, str], P], Call[Metrics]],
+    build: Callable[Concatenate[str, P], Call[Metrics]],
 ) -> Callable[Concatenate[Session, P], AsyncGenerator[Metrics, None]]:
     @described_by(build)
     async def watch(
         self: Session, /, *args: P.args, **kwargs: P.kwargs
     ) -> AsyncGenerator[Metrics, None]:
-        watcher = Watcher(self._connection, build((self.name, self._uid), *args, **kwargs))
+        watcher = Watcher(self._connection, build(self._opened, *args, **kwargs))
         try:
             while (answer := await _waiting(watcher.take)) is not None:
                 yield answer

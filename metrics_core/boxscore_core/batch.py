@@ -1,6 +1,6 @@
 """Arriving images as typed columns whose lengths are known to agree."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Any
@@ -101,9 +101,18 @@ def make_batch(
     sizes: Any = None,
     timestamps: Any = None,
     timings: Mapping[str, Any] | None = None,
-    tags: Mapping[str, Sequence[str]] | None = None,
+    tags: Mapping[str, Any] | None = None,
 ) -> Batch:
     """Check the shapes. The values are judged image by image, in `admission`."""
+    for name, side, column in zip(
+        SIDES, (detections, ground_truth), ("scores", "crowd"), strict=True
+    ):
+        require(
+            side is None or hasattr(side, column),
+            name,
+            f"a side with {column}",
+            type(side).__name__,
+        )
     ids = _image_ids(image_ids)
     images = len(ids)
     sides = (
@@ -115,9 +124,6 @@ def make_batch(
         for name in names or ():
             fits = isinstance(name, str) and 0 < len(name) <= limits.NAME_LENGTH
             require(fits, f"{field}: a name", f"1 to {limits.NAME_LENGTH} characters", name)
-    for name, values in (tags or {}).items():
-        one_each = not isinstance(values, str) and len(values) == images
-        require(one_each, f"tags[{quoted(name)}]", f"a list of {images} values", f"{len(values)}")
     return Batch(
         ids,
         sides,
@@ -127,7 +133,7 @@ def make_batch(
             name: _column(values, np.float64, images, f"timings[{quoted(name)}]")
             for name, values in (timings or {}).items()
         },
-        {name: list(map(str, values)) for name, values in (tags or {}).items()},
+        {name: _tag_values(values, images, name) for name, values in (tags or {}).items()},
     )
 
 
@@ -138,6 +144,17 @@ def _image_ids(image_ids: Any) -> list[str]:
     for kind in kinds:
         require(issubclass(kind, (str, Integral)), "image_ids", "strings or integers", kind)
     return ids if kinds == {str} else list(map(str, ids))
+
+
+def _tag_values(values: Any, images: int, name: str) -> list[str]:
+    is_column = (
+        isinstance(values, Iterable)
+        and not isinstance(values, str)
+        and getattr(values, "ndim", 1) > 0
+    )
+    values = list(values) if is_column else [values] * images
+    require(len(values) == images, f"tags[{quoted(name)}]", f"{images} values", len(values))
+    return ["" if value is None else str(value) for value in values]
 
 
 def _numbers(values: Any, field: str) -> Array:
@@ -161,14 +178,14 @@ def _column(values: Any, dtype: Any, length: int | None, field: str) -> Array:
         wanted = "one dimension" if length is None else f"{length} values"
         raise InvalidInput(f"{field} must have {wanted}, not shape {array.shape}")
     if array.dtype.kind == "f" and dtype is np.int64:
-        whole = (array == np.floor(array)) & (np.abs(array) < 2.0**62)
+        whole = (array == np.floor(array)) & (np.abs(array) < np.float64(2**62))
         require(whole.all(), field, "whole numbers", array[~whole][:1].tolist())
     return _for_kernels(array, dtype)
 
 
 def _table(values: Any, width: int, length: int, field: str) -> Array:
     array = _numbers(values, field)
-    if array.shape not in ((length, width), (length * width,)):
+    if array.shape != (length, width) and (array.size or length):
         raise InvalidInput(f"{field} must have shape ({length}, {width}), not {array.shape}")
     return array.reshape(length, width)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 
 from . import limits
 from .errors import InvalidInput, quoted, require, require_at_most
@@ -61,5 +62,7 @@ def class_table(classes: Sequence[str] | Mapping[int, str] | None) -> dict[int, 
     """Names by label, from a list of names or a mapping."""
     require(not isinstance(classes, str), "classes", "a list of names", classes)
     if isinstance(classes, Mapping):
+        for label in classes:
+            require(isinstance(label, Integral), "classes: a label", "an integer", label)
         return {int(label): name for label, name in classes.items()}
     return {} if classes is None else dict(enumerate(classes))

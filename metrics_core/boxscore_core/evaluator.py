@@ -31,7 +31,7 @@ from .metrics import (
     summary,
 )
 from .metrics.bootstrap import Bootstrap, Resampler
-from .metrics.notices import data_notices
+from .metrics.notices import data_notices, notice
 from .query import QUERY_FIELDS, make_query
 from .record import Record
 from .scope import Scope
@@ -250,6 +250,8 @@ class Evaluator:
                 only_in_first=len(ours.images) - len(first.images),
                 only_in_second=len(theirs.images) - len(first.images),
             )
+            if not len(first.images) and len(ours.images) + len(theirs.images):
+                answer["notices"] = [notice("no_images", 0, "No image is scored in both sessions.")]
             samplers = Resampler(first), Resampler(second)
         values = bootstrap.run(samplers, ours.cancelled)
         for n, name in enumerate(("map", "map50")):

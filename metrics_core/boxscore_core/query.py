@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
+from datetime import datetime
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,9 +76,10 @@ def make_query(
     include_difficult: bool = False,
     where: Mapping[str, Any] | None = None,
     last: int | None = None,
-    since: float | None = None,
-    until: float | None = None,
+    since: Any = None,
+    until: Any = None,
 ) -> Query:
+    since, until = (t.timestamp() if isinstance(t, datetime) else t for t in (since, until))
     rules = find_protocol(protocol)
     thresholds = rules.iou if iou is None else tuple(np.asarray(iou, float).ravel().tolist())
     require(thresholds, "iou", "at least one threshold", iou)
@@ -88,13 +90,20 @@ def make_query(
         operating_iou = 0.5 if 0.5 in thresholds else min(thresholds)
     require_share("operating_iou", operating_iou)
     for field, number in (("score_threshold", score_threshold), ("since", since), ("until", until)):
-        require(number is None or math.isfinite(number), field, "a finite number", number)
+        require(
+            number is None or (isinstance(number, Real) and math.isfinite(number)),
+            field,
+            "a finite number",
+            number,
+        )
     for field, count in (("max_detections", max_detections), ("last", last)):
         if count is not None:
             require_count(field, count)
     if since is not None and until is not None:
         require(since < until, "since", f"before until ({until})", since)
     require_at_most(limits.TAGS, len(where or ()), "where: tags")
+    for value in (where or {}).values():
+        require(not isinstance(value, (list, tuple, set)), "where", "one value for each tag", value)
     pairs = tuple(sorted((tag, str(value)) for tag, value in (where or {}).items()))
     for tag, value in pairs:
         fits = 0 < len(tag) <= limits.NAME_LENGTH and len(value) <= limits.NAME_LENGTH

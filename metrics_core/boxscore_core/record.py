@@ -29,6 +29,15 @@ class Keyed(dict[Any, Record]):
     __slots__ = ()
 
 
+class Indexed(Record):
+    """An answer that also gives the rows of its one table: `latency["nms"]`."""
+
+    __slots__ = ()
+
+    def __missing__(self, key: str) -> Record:
+        return next(rows for rows in self.values() if isinstance(rows, Keyed))[key]
+
+
 class CocoStats(NamedTuple):
     """The 12 statistics, in pycocotools' order."""
 

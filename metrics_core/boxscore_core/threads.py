@@ -1,6 +1,7 @@
 """The one pool that kernels share."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import ContextVar
@@ -32,8 +33,8 @@ if hasattr(os, "register_at_fork"):
 
 def run_all(task: Callable[..., T], parts: Sequence[tuple[Any, ...]]) -> list[T]:
     """`task(*part)` for each part. The caller works too, so a busy pool never holds it up."""
-    if len(parts) == 1:
-        return [task(*parts[0])]
+    if len(parts) == 1 or not threading.main_thread().is_alive():  # pools close at exit
+        return [task(*part) for part in parts]
 
     def share(part: tuple[Any, ...]) -> T:
         token = _is_share.set(True)

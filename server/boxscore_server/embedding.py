@@ -1,6 +1,7 @@
 """A real server inside the calling process."""
 
 import asyncio
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -44,4 +45,7 @@ def embedded(data_dir: str | Path | None = None, **options: Any) -> Iterator[Add
             address.dashboard = addresses.dashboard
             yield address
         finally:
-            asyncio.run_coroutine_threadsafe(server.__aexit__(None, None, None), _loop()).result()
+            if not sys.is_finalizing():  # by then the loop's thread has stopped
+                asyncio.run_coroutine_threadsafe(
+                    server.__aexit__(None, None, None), _loop()
+                ).result()

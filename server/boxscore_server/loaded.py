@@ -4,13 +4,13 @@ import logging
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 
 from boxscore import NotFound, wire
 from boxscore.v1.images_pb2 import SubmitRequest
-from boxscore_core import Evaluator, LimitExceeded
+from boxscore_core import Evaluator, LimitExceeded, WrongState
 from boxscore_core.batch import arrival_times
 from boxscore_core.errors import quoted
 
@@ -43,7 +43,8 @@ class LoadedSession:
     def prepare_soon(self) -> None:
         """A session that is being asked will be asked again: start on the answer, once for each."""
         if self.evaluator.repeatable is not None:
-            _spare_thread.submit(self.evaluator.prepare)
+            with suppress(RuntimeError):  # the interpreter is exiting
+                _spare_thread.submit(self.evaluator.prepare)
 
     def catch_up(self, row: SessionRow) -> None:
         """Replay what the log has up to that row: all at first, then what other servers wrote."""
@@ -61,7 +62,14 @@ class LoadedSession:
         batches = [wire.decode(SubmitRequest.FromString(entry.request).batch) for entry in entries]
         accepted = [np.frombuffer(entry.accepted, np.bool_).reshape(2, -1) for entry in entries]
         arrivals = [arrival_times(entry.arrival, len(entry.accepted) // 2) for entry in entries]
-        batch = core_batch(batches, self.evaluator)
+        try:
+            batch = core_batch(batches, self.evaluator)
+        except LimitExceeded:  # together they may name more tags than one batch can
+            if len(entries) == 1:
+                raise
+            for entry in entries:
+                self._replay([entry])
+            return
         admission = self.evaluator.admit(batch, np.concatenate(accepted, 1))
         self.evaluator.apply(batch, admission, np.concatenate(arrivals), revisions=len(entries))
 
@@ -99,7 +107,7 @@ class Loaded:
 
     def require_room(self, evaluator: Evaluator, nbytes: int) -> None:
         if (evaluator.stored_bytes + nbytes) * _WORKING_SHARE > self.budget:
-            raise LimitExceeded(
+            raise WrongState(
                 f"the session would outgrow the server's memory budget of {self.budget >> 20:,} "
                 "MiB: start another session, or raise --memory"
             )

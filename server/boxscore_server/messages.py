@@ -9,10 +9,11 @@ from google.protobuf.message import Message
 import boxscore
 from boxscore import results, wire
 from boxscore.v1 import images_pb2, sessions_pb2
-from boxscore_core import Evaluator, Record
+from boxscore_core import Evaluator, Record, limits
 from boxscore_core.admission import Admission
 from boxscore_core.arrays import bounds_of
 from boxscore_core.batch import Batch, make_batch
+from boxscore_core.errors import require_at_most
 from boxscore_core.kernels.layout import CROWD, DIFFICULT
 from boxscore_core.record import CocoStats, Keyed
 
@@ -55,9 +56,11 @@ def new_evaluator(settings: sessions_pb2.SessionSettings) -> Evaluator:
 
 def core_batch(batches: Sequence[boxscore.Batch], evaluator: Evaluator) -> Batch:
     """Some batches end to end: the core's cost is mostly by the call."""
-    batch = (
-        batches[0] if len(batches) == 1 else wire.merge(list(map(wire.require_aligned, batches)))
-    )
+    batch = batches[0]
+    if len(batches) > 1:
+        names = {name for part in batches for name in (*part.tags, *part.timings)}
+        require_at_most(limits.TAGS + limits.STAGES, len(names), "tags and timings: names")
+        batch = wire.merge(list(map(wire.require_aligned, batches)))
     sides: Any = batch.detections, batch.ground_truth  # the SDK's types have the core's fields
     return make_batch(
         batch.image_ids,

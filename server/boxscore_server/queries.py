@@ -56,6 +56,19 @@ class Queries:
         """A session answers one query at a time, so the rest wait here and not on threads."""
         return self._turns.setdefault(session, asyncio.Semaphore(2))
 
+    async def _in_turn(self, turn: asyncio.Semaphore, work: Callable[[], T]) -> T:
+        """The turn lasts as long as the thread works, even if the caller has gone."""
+
+        def end(done: asyncio.Future[T]) -> None:
+            turn.release()
+            if not done.cancelled():
+                done.exception()  # seen, so that asyncio logs nothing for a caller that left
+
+        await turn.acquire()
+        working = asyncio.get_running_loop().run_in_executor(self._pool, work)
+        working.add_done_callback(end)
+        return await asyncio.shield(working)
+
     async def ask(self, method: str, request: Any, finish: Callable[[Record], T]) -> T:
         cancelled = threading.Event()
 
@@ -73,8 +86,8 @@ class Queries:
                 )
 
         try:
-            async with self._long_turns if method in _LONG else self._turn(request.session):
-                return await self.in_thread(answer)
+            turn = self._long_turns if method in _LONG else self._turn(request.session)
+            return await self._in_turn(turn, answer)
         finally:
             cancelled.set()
 
@@ -83,8 +96,7 @@ class Queries:
             with self._loaded.using(self._sessions.find(name)) as session:
                 return session.evaluator.export()
 
-        async with self._turn(name):
-            return await self.in_thread(snapshot)
+        return await self._in_turn(self._turn(name), snapshot)
 
     def stop(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)

@@ -100,6 +100,14 @@ class Sessions:
         session = self._describe(row)
         if difference := _disagreement(session.settings, request.settings):
             raise AlreadyExists(f"the session {quoted(row.name)} exists with {difference}")
+        if (
+            request.truth_from
+            and not row.labelled
+            and self.find(request.truth_from, field="truth_from").labelled
+        ):
+            raise AlreadyExists(
+                f"the session {quoted(row.name)} exists, and truth_from only fills a new one"
+            )
         return pb.OpenSessionResponse(session=session)
 
     def _create(self, request: pb.OpenSessionRequest) -> SessionRow | None:
@@ -155,14 +163,14 @@ class Sessions:
         return entries, images
 
     def finish(self, request: pb.FinishSessionRequest) -> pb.FinishSessionResponse:
-        while not (row := self.find(request.session)).finished:
+        while not (row := self.find(request.session, request.session_uid)).finished:
             sealed = row._replace(revision=row.revision + 1, finished=1, updated=time.time())
             if self._log.advance(row, sealed, [], {}):
                 logger.info("session finished", extra={"session": row.name})
         return pb.FinishSessionResponse(session=self._describe(row))
 
     def delete(self, request: pb.DeleteSessionRequest) -> pb.DeleteSessionResponse:
-        row = self.find(request.session)
+        row = self.find(request.session, request.session_uid)
         self._log.delete(row)
         self._loaded.drop(row.uid)
         logger.info("session deleted", extra={"session": row.name})

@@ -96,7 +96,10 @@ class Writes:
         while waiting := self._queues[name]:
             self._queues[name] = []
             submissions = [submission for chain, _ in waiting for submission in chain]
-            await loop.run_in_executor(self._pool, self._committer.commit, name, submissions)
+            try:
+                await loop.run_in_executor(self._pool, self._committer.commit, name, submissions)
+            except RuntimeError:  # an embedded server's interpreter is exiting: no more threads
+                self._committer.commit(name, submissions)
             for submission in submissions:
                 self._queued -= len(submission.raw)
                 if submission.ack is not None and not submission.is_resend:

@@ -194,6 +194,22 @@ def test_three_inverted_boxes_among_many_are_strays(score):
     )
 
 
+def test_a_printed_threshold_gives_its_own_row(score):
+    session = score((Detections([B, F], np.float32([0.7126, 0.3]), [0, 0]), truth(B)))
+    printed = next(
+        line for line in str(session.thresholds()).splitlines() if "(all)" in line
+    ).split()[1]
+    assert (printed, session.metrics(score_threshold=float(printed)).f1) == ("0.712599", 1)
+
+
+def test_corner_errors_without_sizes_say_their_unit(score):
+    answer = score(
+        (found([0, 0, 0.5, 0.5]), truth([0, 0, 0.5, 0.75])), normalized=True
+    ).localization()
+    assert (answer.mae, codes(answer)) == (0.25 / 4, {"no_sizes": 1})
+    assert "fractions of the image" in str(answer)
+
+
 def test_voc_needs_pixels(score):
     session = score((found([0, 0, 0.5, 0.5]), truth([0, 0, 0.5, 0.5])), normalized=True)
     with pytest.raises(boxscore.InvalidArgument, match=r"protocol voc12 .*size"):
@@ -209,7 +225,8 @@ def test_notices_on_data_that_looks_wrong(score):
     unit = [0.1, 0.1, 0.5, 0.5]
     assert codes(score((found(unit), truth(B))).metrics()) == {"looks_normalized": 1}
     assert codes(score((found(B), truth(unit)), normalized=True).metrics()) == {
-        "looks_like_pixels": 1
+        "looks_like_pixels": 1,
+        "no_sizes": 1,
     }
     assert codes(score((found(B, label=4), truth())).metrics()) == {"never_labelled": 1}
     shifted = score(
@@ -231,6 +248,10 @@ def test_notices_on_data_that_looks_wrong(score):
         ("metrics", {"last": 0}, "last"),
         ("metrics", {"last": -1}, "last"),
         ("metrics", {"since": 5, "until": 5}, "since"),
+        ("metrics", {"iou": []}, "iou"),
+        ("metrics", {"since": "1h"}, "since must be a datetime"),
+        ("metrics", {"where": {"camera": ["a", "b"]}}, "where .*one value"),
+        ("metrics", {"max_detections": [1, 10]}, "max_detections must be one integer"),
         ("metrics", {"beta": 0}, "beta"),
         ("metrics", {"where": {"": "x"}}, "where"),
         ("curves", {"classes": ["unicorn"]}, "classes: there is no class 'unicorn'"),

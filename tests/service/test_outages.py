@@ -10,6 +10,7 @@ import pytest
 
 import boxscore
 from benchmarks.processes import ServerProcess
+from boxscore_server import embedded
 
 from .common import HIT, TRUTH, waiting
 
@@ -80,6 +81,21 @@ def test_an_exiting_interpreter_sends_what_is_queued_and_reports_refusals(addres
     """
     assert "its id is empty" in run_script(session, address, body).stderr
     assert waiting(session) == (0, 0, 1)
+
+
+def test_exit_with_an_embedded_server_and_a_large_stream_open(address, new_session, tmp_path):
+    body = f"""
+        import boxscore_server
+        server = boxscore_server.embedded({str(tmp_path)!r})
+        stream = boxscore.connect(server.__enter__()).session("s", box_format="xywh").stream()
+        count = 50_000
+        ones = [1] * count
+        found = boxscore.Detections([[0, 0, 1, 1]] * count, ones, ones, counts=ones)
+        stream.add_batch(range(count), found)
+    """
+    assert run_script(new_session(), address, body).returncode == 0
+    with embedded(tmp_path) as again, boxscore.connect(again) as client:
+        assert waiting(client.session("s")) == (0, 0, 50_000)
 
 
 def test_fork(address, new_session):

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import json
 import pickle
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timezone
@@ -41,6 +42,27 @@ def test_torch_tensors(new_session):
             torch.arange(4, 6), Detections(torch.empty(0, 4), torch.empty(0), torch.empty(0))
         )
     assert (session.metrics().tp, waiting(session)) == (4, (4, 0, 2))
+
+
+def test_arrays_as_data_frames_give_them(client, new_session):
+    session, boxes = new_session(), np.empty(1, object)
+    boxes[0] = BOX
+    found = Detections(boxes, np.array([0.5], object), np.array([0], object))
+    with session.stream() as stream:
+        stream.add_batch(
+            np.array(["a"]), found, TRUTH, timestamps=np.array(["2030-01-01"], "datetime64[ns]")
+        )
+    assert (session.metrics().tp, session.image("a").time) == (1, 1893456000)
+    assert "in both" in str(client.compare(session, new_session(truth_from=session)))
+
+
+def test_the_core_takes_what_the_sdk_takes():
+    evaluator = evaluate([])
+    evaluator.add_batch([1], HIT, TRUTH, tags={"camera": "dock", "lens": 3}, timings={"nms": [2]})
+    assert evaluator.group_by("lens")["3"].tp == evaluator.latency()["nms"].count == 1
+    assert evaluator.metrics(since=datetime(2000, 1, 1), where={"camera": "dock"}).tp == 1
+    with pytest.raises(ValueError, match="detections must be"):
+        evaluator.add_batch([2], TRUTH, HIT)
 
 
 def test_float64_arrives_unrounded(new_session):
@@ -126,6 +148,34 @@ def test_an_exception_in_the_block_loses_nothing_and_hides_nothing(new_session, 
         raise ZeroDivisionError
     assert waiting(session) == (1, 0, 0)
     assert "its id is empty" in caplog.text
+
+
+def test_lost_images_are_raised_ahead_of_refused_ones(new_session):
+    session = new_session()
+    with pytest.raises(boxscore.NotStored, match="'lost'"), session.stream(delay=10) as stream:
+        stream.add("", HIT)
+        stream.add("lost", HIT, tags={"": "x"})
+
+
+def test_without_a_thread_the_caller_sends(new_session, monkeypatch):
+    session, start = new_session(), threading.Thread.start
+
+    def refuse(thread):
+        if thread.name == "boxscore-sender":
+            raise RuntimeError("can't create new thread at interpreter shutdown")
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    put(session, 1, HIT, TRUTH)
+    assert waiting(session) == (1, 0, 0)
+
+
+def test_a_tag_value_is_the_same_by_either_call(new_session):
+    session, empty = new_session(), Detections([], [], [])
+    with session.stream() as stream:
+        stream.add(1, HIT, tags={"gain": np.float32(0.1), "n": 0})
+        stream.add_batch([2, 3], empty, tags={"gain": np.float32([0.1, 0.1]), "n": range(2)})
+    assert [tag.common_values for tag in session.tags().tags.values()] == [["0.1"], ["0", "1"]]
 
 
 def test_closing_the_client_flushes_its_streams(address, new_session):

@@ -65,13 +65,25 @@ def test_listing_pages_and_delete():
         assert [info.name for info in client.sessions()] == ["a", "b"]
 
 
-def test_a_stream_never_writes_into_a_successor_of_its_session(client, new_session):
+def test_a_handle_never_changes_a_successor_of_its_session(client, new_session):
     old = new_session()
     old.delete()
     new = client.session(old.name, box_format="xyxy")
     with pytest.raises(boxscore.NotStored, match="was deleted"):
         put(old, 1, HIT, TRUTH)
+    for call in (old.finish, old.delete):
+        with pytest.raises(boxscore.NotFound, match="was deleted"):
+            call()
     assert waiting(new) == (0, 0, 0)
+
+
+def test_truth_from_is_not_silently_ignored_on_joining(client, new_session):
+    source, empty = new_session(), new_session()
+    put(source, 1, None, TRUTH)
+    with pytest.raises(boxscore.AlreadyExists, match="truth_from"):
+        client.session(empty.name, truth_from=source)
+    copy = new_session(truth_from=source)
+    assert waiting(client.session(copy.name, truth_from=source)) == (0, 1, 0)
 
 
 def test_sides_apart_and_finish(new_session):

@@ -81,6 +81,15 @@ def test_everything_is_there_after_a_restart(serving):
         assert [info.finished for info in client.sessions()] == [False, True]
 
 
+def test_a_log_that_names_many_unused_tags_loads(serving):
+    with serving() as client:
+        session = client.session("s", box_format="xywh")
+        for n in range(140):
+            put(session, n, HIT, TRUTH, tags={f"tag {n}": None})
+    with serving() as client:
+        assert client.session("s").metrics().tp == 140
+
+
 def test_a_newer_format_is_refused(serving, storage):
     with serving():
         pass

@@ -2,6 +2,7 @@
 
 from ..v1 import sessions_pb2
 from ._base import Result
+from ._text import table
 
 
 class ImageCounts(Result):
@@ -37,6 +38,11 @@ class SessionInfo(Result):
     created: float
     updated: float
     images: ImageCounts
+
+    def __str__(self) -> str:
+        classes = self.settings.classes
+        listing = table(["label", "class"], classes.items()) if classes else ""
+        return f"{super().__str__()}\n\n{listing}".rstrip()
 
 
 class Settings(Result):

@@ -154,10 +154,10 @@ class Thresholds(Answer):
         if self.min_recall is not None:
             goals["best_precision"] = f"Best precision at recall {self.min_recall:g} or more"
         rows = [{**answer, "name": "(all)"}, *answer["per_class"].values()]
-        names = ("score_threshold", "precision", "recall", "f1", "tp", "fp", "fn")
+        names = ("score_threshold", "precision", "recall", "F1", "TP", "FP", "FN")
         tables = (
             f"{title}\n"
-            + rows_table(rows, **{"class": "name"}, **{n: f"{goal}.{n}" for n in names})
+            + rows_table(rows, **{"class": "name"}, **{n: f"{goal}.{n.lower()}" for n in names})
             for goal, title in goals.items()
         )
         return page(answer, *tables)
@@ -329,7 +329,9 @@ class Latency(Answer):
         stages = rows_table(
             answer["stages"].values(), **columns, images_a_second="images_per_second"
         )
-        return page(answer, stages or "No image has timings.")
+        return page(
+            answer, stages or f"No image has timings{' after the warm-up' * bool(self.warmup)}."
+        )
 
 
 class Headline(Result):

@@ -3,10 +3,34 @@
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from decimal import ROUND_FLOOR, Context
 from typing import Any
 
 _TIMES = {"start", "end", "time", "since", "until", "created", "updated"}
 _HEADER = {"revision", "settings", "images", "notices"}
+
+
+_WORDS = {
+    word.lower(): word
+    for word in (
+        "TP",
+        "FP",
+        "FN",
+        "TN",
+        "F1",
+        "AP",
+        "mAP",
+        "mAP50",
+        "IoU",
+        "AUC",
+        "PR",
+        "MAE",
+        "MSE",
+        "RMSE",
+        "ECE",
+        "MCE",
+    )
+}
 
 
 def cell(value: Any) -> str:
@@ -21,7 +45,9 @@ def cell(value: Any) -> str:
         return f"{value:,}"
     if isinstance(value, list):
         shown = [f"{item:g}" if isinstance(item, float) else cell(item) for item in value[:20]]
-        return " ".join(shown) + (" ..." if len(value) > 20 else "")
+        return (", " if value and isinstance(value[0], str) else " ").join(shown) + (
+            " ..." if len(value) > 20 else ""
+        )
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
 
 
@@ -49,7 +75,12 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     )
 
 
-def _moment(name: str, value: Any) -> Any:
+def _shown(name: str, value: Any) -> Any:
+    if name.endswith("score_threshold") and value is not None:
+        # Rounded down, so that the printed number keeps the detection that it came from.
+        return f"{Context(6, ROUND_FLOOR).create_decimal(repr(value)):f}"
+    if name in ("width", "height") and value is not None:
+        return f"{value:g}"
     if name in _TIMES and isinstance(value, float) and 0 <= value < 1e11:
         return f"{datetime.fromtimestamp(value):%Y-%m-%d %H:%M:%S}"
     return value
@@ -58,23 +89,24 @@ def _moment(name: str, value: Any) -> Any:
 def heading(answer: Mapping[str, Any]) -> str:
     """What an answer is about, and the settings that produced it."""
     images, settings = answer["images"], answer["settings"]
-    about = [f"{images['scored']:,} images scored"]
+    about = [f"{images['scored']:,} image{'s' * (images['scored'] != 1)} scored"]
     for side, name in (("detections", "detections"), ("truth", "ground truth")):
         if waiting := images[f"waiting_for_{side}"]:
             about.append(f"{waiting:,} waiting for {name}")
     iou, score = settings["iou"], settings["score_threshold"]
+    grid = f"{iou[0]:g}" + (f" to {iou[-1]:g}" if len(iou) > 1 else "")
+    has_ap = "map" in answer or not answer.keys().isdisjoint(("groups", "windows"))
+    is_about_boxes = (
+        answer.keys().isdisjoint(("stages", "tags", "accuracy", "top_k")) or "objects" in answer
+    )
     how = [
-        f"{settings['protocol']} AP at IoU {iou[0]:g}"
-        + (f" to {iou[-1]:g}" if len(iou) > 1 else ""),
-        f"counts at IoU {settings['operating_iou']:g}, "
+        *[f"{settings['protocol']} AP at IoU {grid}" if has_ap else settings["protocol"]]
+        * is_about_boxes,
+        f"counts at IoU {settings['operating_iou']:g}, " * is_about_boxes
         + ("any score" if score is None else f"score >= {score:g}"),
         *["difficult objects count"] * settings["include_difficult"],
         *(f"{cell(name)}={cell(value)}" for name, value in settings["where"].items()),
-        *(
-            f"{n} {cell(_moment(n, settings[n]))}"
-            for n in ("since", "until", "last")
-            if settings[n]
-        ),
+        *(f"{n} {cell(_shown(n, settings[n]))}" for n in ("since", "until", "last") if settings[n]),
     ]
     return f"{', '.join(about)} (revision {answer['revision']:,})\n{'; '.join(how)}"
 
@@ -85,6 +117,11 @@ def page(answer: Mapping[str, Any], *blocks: str) -> str:
     return "\n\n".join(filter(None, [heading(answer), *blocks, notices]))
 
 
+def _title(name: str, *, is_class: bool = False) -> str:
+    words = ["class"] if is_class and name == "name" else name.split("_")
+    return " ".join(_WORDS.get(word, word) for word in words)
+
+
 def rows_table(rows: Iterable[Mapping[str, Any]], /, *columns: str, **headed: str) -> str:
     """Named columns of some rows, or else all that hold a plain value. `a.b` reaches inside."""
     rows = list(rows)
@@ -93,14 +130,13 @@ def rows_table(rows: Iterable[Mapping[str, Any]], /, *columns: str, **headed: st
     if not columns and not headed:
         columns = tuple(n for n in rows[0] if not any(isinstance(row[n], dict) for row in rows))
         columns = tuple(name for name in columns if name not in ("label", "curve"))
-    paths = {
-        name.replace("_", " "): path for name, path in ({c: c for c in columns} | headed).items()
-    }
+    paths = {_title(name, is_class="label" in rows[0]): name for name in columns}
+    paths |= {name.replace("_", " "): path for name, path in headed.items()}
 
     def read(row: Any, path: str) -> Any:
         for name in [path] if path in row else path.split("."):
             row = None if row is None else row[name]
-        return _moment(path, row)
+        return _shown(path, row)
 
     return table(list(paths), ([read(row, path) for path in paths.values()] for row in rows))
 
@@ -121,7 +157,7 @@ def describe(answer: Mapping[str, Any]) -> str:
         if isinstance(items, list) and all(isinstance(item, dict) for item in items):
             blocks.append(rows_table(items))
         elif isinstance(value, dict):
-            alike.setdefault(tuple(value), []).append({"": name.replace("_", " "), **value})
+            alike.setdefault(tuple(value), []).append({"": _title(name), **value})
         else:
             plain[name] = value
     blocks = [rows_table([plain]) if plain else "", *map(rows_table, alike.values()), *blocks]

@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x62oxscore/v1/sessions.proto\x12\x0b\x62oxscore.v1\"(\n\tClassName\x12\r\n\x05label\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\"\xf1\x01\n\x0fSessionSettings\x12*\n\nbox_format\x18\x01 \x01(\x0e\x32\x16.boxscore.v1.BoxFormat\x12\x17\n\nnormalized\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\'\n\x07\x63lasses\x18\x03 \x03(\x0b\x32\x16.boxscore.v1.ClassName\x12.\n\x0con_duplicate\x18\x04 \x01(\x0e\x32\x18.boxscore.v1.OnDuplicate\x12\x10\n\x08protocol\x18\x05 \x01(\t\x12\x1f\n\x04task\x18\x06 \x01(\x0e\x32\x11.boxscore.v1.TaskB\r\n\x0b_normalized\"X\n\x0bImageCounts\x12\x0e\n\x06scored\x18\x01 \x01(\r\x12\x1e\n\x16waiting_for_detections\x18\x02 \x01(\r\x12\x19\n\x11waiting_for_truth\x18\x03 \x01(\r\"\xc4\x01\n\x07Session\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12.\n\x08settings\x18\x03 \x01(\x0b\x32\x1c.boxscore.v1.SessionSettings\x12\x10\n\x08revision\x18\x04 \x01(\x04\x12\x10\n\x08\x66inished\x18\x05 \x01(\x08\x12\x0f\n\x07\x63reated\x18\x06 \x01(\x01\x12\x0f\n\x07updated\x18\x07 \x01(\x01\x12(\n\x06images\x18\x08 \x01(\x0b\x32\x18.boxscore.v1.ImageCounts\"i\n\x12OpenSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12.\n\x08settings\x18\x02 \x01(\x0b\x32\x1c.boxscore.v1.SessionSettings\x12\x12\n\ntruth_from\x18\x03 \x01(\t\"M\n\x13OpenSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\"$\n\x11GetSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\";\n\x12GetSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\"<\n\x13ListSessionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"W\n\x14ListSessionsResponse\x12&\n\x08sessions\x18\x01 \x03(\x0b\x32\x14.boxscore.v1.Session\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\'\n\x14\x46inishSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\">\n\x15\x46inishSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\"\'\n\x14\x44\x65leteSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\"\x17\n\x15\x44\x65leteSessionResponse*h\n\tBoxFormat\x12\x1a\n\x16\x42OX_FORMAT_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x42OX_FORMAT_XYXY\x10\x01\x12\x13\n\x0f\x42OX_FORMAT_XYWH\x10\x02\x12\x15\n\x11\x42OX_FORMAT_CXCYWH\x10\x03*{\n\x0bOnDuplicate\x12\x1c\n\x18ON_DUPLICATE_UNSPECIFIED\x10\x00\x12\x17\n\x13ON_DUPLICATE_REFUSE\x10\x01\x12\x1b\n\x17ON_DUPLICATE_KEEP_FIRST\x10\x02\x12\x18\n\x14ON_DUPLICATE_REPLACE\x10\x03*I\n\x04Task\x12\x14\n\x10TASK_UNSPECIFIED\x10\x00\x12\x12\n\x0eTASK_DETECTION\x10\x01\x12\x17\n\x13TASK_CLASSIFICATION\x10\x02\x42\'\n\x0b\x62oxscore.v1P\x01Z\x16\x62oxscore/v1;boxscorev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x62oxscore/v1/sessions.proto\x12\x0b\x62oxscore.v1\"(\n\tClassName\x12\r\n\x05label\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\"\xf1\x01\n\x0fSessionSettings\x12*\n\nbox_format\x18\x01 \x01(\x0e\x32\x16.boxscore.v1.BoxFormat\x12\x17\n\nnormalized\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\'\n\x07\x63lasses\x18\x03 \x03(\x0b\x32\x16.boxscore.v1.ClassName\x12.\n\x0con_duplicate\x18\x04 \x01(\x0e\x32\x18.boxscore.v1.OnDuplicate\x12\x10\n\x08protocol\x18\x05 \x01(\t\x12\x1f\n\x04task\x18\x06 \x01(\x0e\x32\x11.boxscore.v1.TaskB\r\n\x0b_normalized\"X\n\x0bImageCounts\x12\x0e\n\x06scored\x18\x01 \x01(\r\x12\x1e\n\x16waiting_for_detections\x18\x02 \x01(\r\x12\x19\n\x11waiting_for_truth\x18\x03 \x01(\r\"\xc4\x01\n\x07Session\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12.\n\x08settings\x18\x03 \x01(\x0b\x32\x1c.boxscore.v1.SessionSettings\x12\x10\n\x08revision\x18\x04 \x01(\x04\x12\x10\n\x08\x66inished\x18\x05 \x01(\x08\x12\x0f\n\x07\x63reated\x18\x06 \x01(\x01\x12\x0f\n\x07updated\x18\x07 \x01(\x01\x12(\n\x06images\x18\x08 \x01(\x0b\x32\x18.boxscore.v1.ImageCounts\"i\n\x12OpenSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12.\n\x08settings\x18\x02 \x01(\x0b\x32\x1c.boxscore.v1.SessionSettings\x12\x12\n\ntruth_from\x18\x03 \x01(\t\"M\n\x13OpenSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\"$\n\x11GetSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\";\n\x12GetSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\"<\n\x13ListSessionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"W\n\x14ListSessionsResponse\x12&\n\x08sessions\x18\x01 \x03(\x0b\x32\x14.boxscore.v1.Session\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"<\n\x14\x46inishSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x13\n\x0bsession_uid\x18\x02 \x01(\t\">\n\x15\x46inishSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\"<\n\x14\x44\x65leteSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x13\n\x0bsession_uid\x18\x02 \x01(\t\"\x17\n\x15\x44\x65leteSessionResponse*h\n\tBoxFormat\x12\x1a\n\x16\x42OX_FORMAT_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x42OX_FORMAT_XYXY\x10\x01\x12\x13\n\x0f\x42OX_FORMAT_XYWH\x10\x02\x12\x15\n\x11\x42OX_FORMAT_CXCYWH\x10\x03*{\n\x0bOnDuplicate\x12\x1c\n\x18ON_DUPLICATE_UNSPECIFIED\x10\x00\x12\x17\n\x13ON_DUPLICATE_REFUSE\x10\x01\x12\x1b\n\x17ON_DUPLICATE_KEEP_FIRST\x10\x02\x12\x18\n\x14ON_DUPLICATE_REPLACE\x10\x03*I\n\x04Task\x12\x14\n\x10TASK_UNSPECIFIED\x10\x00\x12\x12\n\x0eTASK_DETECTION\x10\x01\x12\x17\n\x13TASK_CLASSIFICATION\x10\x02\x42\'\n\x0b\x62oxscore.v1P\x01Z\x16\x62oxscore/v1;boxscorev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -22,12 +22,12 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'boxscore.v1.sessions_pb2', 
 if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013boxscore.v1P\001Z\026boxscore/v1;boxscorev1'
-  _globals['_BOXFORMAT']._serialized_start=1225
-  _globals['_BOXFORMAT']._serialized_end=1329
-  _globals['_ONDUPLICATE']._serialized_start=1331
-  _globals['_ONDUPLICATE']._serialized_end=1454
-  _globals['_TASK']._serialized_start=1456
-  _globals['_TASK']._serialized_end=1529
+  _globals['_BOXFORMAT']._serialized_start=1267
+  _globals['_BOXFORMAT']._serialized_end=1371
+  _globals['_ONDUPLICATE']._serialized_start=1373
+  _globals['_ONDUPLICATE']._serialized_end=1496
+  _globals['_TASK']._serialized_start=1498
+  _globals['_TASK']._serialized_end=1571
   _globals['_CLASSNAME']._serialized_start=43
   _globals['_CLASSNAME']._serialized_end=83
   _globals['_SESSIONSETTINGS']._serialized_start=86
@@ -49,11 +49,11 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_LISTSESSIONSRESPONSE']._serialized_start=965
   _globals['_LISTSESSIONSRESPONSE']._serialized_end=1052
   _globals['_FINISHSESSIONREQUEST']._serialized_start=1054
-  _globals['_FINISHSESSIONREQUEST']._serialized_end=1093
-  _globals['_FINISHSESSIONRESPONSE']._serialized_start=1095
-  _globals['_FINISHSESSIONRESPONSE']._serialized_end=1157
-  _globals['_DELETESESSIONREQUEST']._serialized_start=1159
-  _globals['_DELETESESSIONREQUEST']._serialized_end=1198
-  _globals['_DELETESESSIONRESPONSE']._serialized_start=1200
-  _globals['_DELETESESSIONRESPONSE']._serialized_end=1223
+  _globals['_FINISHSESSIONREQUEST']._serialized_end=1114
+  _globals['_FINISHSESSIONRESPONSE']._serialized_start=1116
+  _globals['_FINISHSESSIONRESPONSE']._serialized_end=1178
+  _globals['_DELETESESSIONREQUEST']._serialized_start=1180
+  _globals['_DELETESESSIONREQUEST']._serialized_end=1240
+  _globals['_DELETESESSIONRESPONSE']._serialized_start=1242
+  _globals['_DELETESESSIONRESPONSE']._serialized_end=1265
 # @@protoc_insertion_point(module_scope)

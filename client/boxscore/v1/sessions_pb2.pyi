@@ -138,10 +138,12 @@ class ListSessionsResponse(_message.Message):
     def __init__(self, sessions: _Optional[_Iterable[_Union[Session, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class FinishSessionRequest(_message.Message):
-    __slots__ = ("session",)
+    __slots__ = ("session", "session_uid")
     SESSION_FIELD_NUMBER: _ClassVar[int]
+    SESSION_UID_FIELD_NUMBER: _ClassVar[int]
     session: str
-    def __init__(self, session: _Optional[str] = ...) -> None: ...
+    session_uid: str
+    def __init__(self, session: _Optional[str] = ..., session_uid: _Optional[str] = ...) -> None: ...
 
 class FinishSessionResponse(_message.Message):
     __slots__ = ("session",)
@@ -150,10 +152,12 @@ class FinishSessionResponse(_message.Message):
     def __init__(self, session: _Optional[_Union[Session, _Mapping]] = ...) -> None: ...
 
 class DeleteSessionRequest(_message.Message):
-    __slots__ = ("session",)
+    __slots__ = ("session", "session_uid")
     SESSION_FIELD_NUMBER: _ClassVar[int]
+    SESSION_UID_FIELD_NUMBER: _ClassVar[int]
     session: str
-    def __init__(self, session: _Optional[str] = ...) -> None: ...
+    session_uid: str
+    def __init__(self, session: _Optional[str] = ..., session_uid: _Optional[str] = ...) -> None: ...
 
 class DeleteSessionResponse(_message.Message):
     __slots__ = ()

@@ -6,6 +6,7 @@ from ..kernels.layout import HIT, IGNORED, PARTNER, TRUE_POSITIVE, Array
 from ..overlap import paired_iou
 from ..record import Record, defined, ratio
 from ..scope import Scope
+from .notices import size_notices
 
 HISTOGRAM_BINS = 20
 
@@ -32,8 +33,9 @@ def localization(scope: Scope) -> Record:
     overlaps = paired_iou(found, real, scope.query.protocol.side_padding)
     offsets = found - real
     offsets[:, 2:] += offsets[:, :2]
-    if not scope.in_pixels:
-        offsets *= np.where(store.number("width", scope.images).any(), np.nan, 1.0)
+    consequence = "Corner errors are in fractions of the image."
+    if not scope.in_pixels and store.number("width", scope.images).any():
+        offsets, consequence = offsets * np.nan, "Corner errors would mix units, and are undefined."
 
     classes = store.truth.classes[objects]
     weights = (None, overlaps, np.abs(offsets) @ np.ones(4), np.square(offsets) @ np.ones(4))
@@ -45,6 +47,7 @@ def localization(scope: Scope) -> Record:
     bins = np.minimum((overlaps * HISTOGRAM_BINS).astype(int), HISTOGRAM_BINS - 1)
     return Record(
         _overall(figures(*(column.sum() for column in sums))),
+        notices=size_notices(scope, consequence),
         tp=len(places),
         iou_histogram=np.bincount(bins, minlength=HISTOGRAM_BINS).tolist(),
         per_class=scope.per_class(None, tp=sums[0], **figures(*sums)),

@@ -10,7 +10,7 @@ from ..arrays import bounds_of, distinct
 from ..errors import InvalidInput, quoted, require, require_at_most
 from ..kernels.layout import Array
 from ..query import require_count
-from ..record import Keyed, Record, defined
+from ..record import Indexed, Keyed, Record, defined
 from ..scope import Scope
 from ..selection import by_time
 from ..threads import run_all, split
@@ -81,7 +81,7 @@ def group_by(scope: Scope, tag: str = "") -> Record:
         values.sort()
         rows = population.headlines([parts[value] for value in values])
         groups.update({v: Record(row, value=v) for v, row in zip(values, rows, strict=True)})
-    return Record(tag=tag, groups=groups)
+    return Indexed(tag=tag, groups=groups)
 
 
 def trend(

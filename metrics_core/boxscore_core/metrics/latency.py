@@ -5,7 +5,7 @@ import numpy as np
 from ..batch import ABSENT
 from ..kernels.layout import Array
 from ..query import require_count
-from ..record import Keyed, Record
+from ..record import Indexed, Keyed, Record
 from ..scope import Scope
 from ..selection import by_time, latest
 from ..store import Store
@@ -51,4 +51,4 @@ def latency(scope: Scope, *, warmup: int = 0) -> Record:
         images = by_time(store, images)[warmup:]
     times = stage_times(store, latest(store, images, scope.query.filter.last))
     stages = {stage: describe(stage, column) for stage, column in times.items()}
-    return Record(warmup=warmup, stages=Keyed({name: row for name, row in stages.items() if row}))
+    return Indexed(warmup=warmup, stages=Keyed({name: row for name, row in stages.items() if row}))

@@ -30,7 +30,7 @@ def data_notices(scope: Scope) -> list[Record]:
     chosen = slice(len(store)) if len(images) == len(store) else images
     for name, side in zip(("detections", "ground truth"), store.sides, strict=True):
         if inverted := side.facts[chosen, INVERTED].sum():
-            message = f"{inverted:,} detections have inverted corners and overlap nothing."
+            message = f"Detections with inverted corners, which overlap nothing: {inverted:,}."
             notices.append(notice("inverted_boxes", inverted, message))
         if store.config.normalized:
             if beyond := side.facts[chosen, FAR_BEYOND_UNIT].sum():
@@ -42,6 +42,15 @@ def data_notices(scope: Scope) -> list[Record]:
             message = f"Every box of the {name} lies within 0 to 1, but the session is in pixels."
             notices.append(notice("looks_normalized", boxes, message))
     return notices
+
+
+def size_notices(scope: Scope, consequence: str) -> list[Record]:
+    if scope.in_pixels:
+        return []
+    count = np.count_nonzero(scope.store.number("width", scope.images) == 0)
+    return [
+        notice("no_sizes", count, f"Normalised images without a size: {count:,}. {consequence}")
+    ]
 
 
 def class_notices(scope: Scope) -> list[Record]:

@@ -7,7 +7,7 @@ from ..kernels.confidence import sum_confidence_curves
 from ..kernels.layout import Array
 from ..record import CocoStats, Record, column_means, defined, listed, ratio
 from ..scope import Scope
-from .notices import class_notices
+from .notices import class_notices, size_notices
 
 
 def threshold_index(thresholds: tuple[float, ...], iou: float) -> int | None:
@@ -67,6 +67,8 @@ def metrics(scope: Scope, *, beta: float = 1.0, omit_per_class: bool = False) ->
         notices=class_notices(scope),
     )
     answer["coco_stats"] = _coco_stats(scope, answer) if scope.query.protocol.size_buckets else None
+    if answer.coco_stats:
+        answer["notices"] += size_notices(scope, "AP and AR by size are undefined.")
     nowhere = np.full(len(ap), np.nan)
     answer["per_class"] = scope.per_class(
         order[:0] if omit_per_class else None,
