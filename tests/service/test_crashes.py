@@ -15,12 +15,14 @@ from ..scenes import add, evaluate, figures, random_images
 KILLS, WRITERS = int(os.environ.get("KILLS", 3)), 4
 
 
-def share(writer, turn):
-    """A few images, each to be sent first as a draft and then as it should end up."""
+def play(target, writer, turn):
+    """Three images, first as drafts and then, a side at a time, as they should end up."""
     drafts, finals = (random_images([writer, turn, version], count=3) for version in (0, 1))
     for n, (draft, final) in enumerate(zip(drafts, finals, strict=True)):
         draft.id = final.id = f"{writer}-{turn}-{n}"
-    return drafts, finals
+    add(target, drafts)
+    add(target, finals, truth=False)
+    add(target, finals, detections=False)
 
 
 def write(address, writer, started, stop, turns):
@@ -31,10 +33,7 @@ def write(address, writer, started, stop, turns):
     ):
         started.wait()
         while not stop.is_set():
-            drafts, finals = share(writer, turns[writer])
-            add(stream, drafts)
-            add(stream, finals, truth=False)
-            add(stream, finals, detections=False)
+            play(stream, writer, turns[writer])
             turns[writer] += 1
             time.sleep(0.01)
 
@@ -62,12 +61,10 @@ def test_every_image_counts_exactly_once(storage):
             writer.join(90)
         assert [writer.exitcode for writer in writers] == [0] * WRITERS
 
-        images = [
-            i
-            for writer in range(WRITERS)
-            for turn in range(turns[writer])
-            for i in share(writer, turn)[1]
-        ]
-        assert session.info().images.scored == len(images) > 0
-        assert figures(session.metrics()) == figures(evaluate(images).metrics())
-        assert figures(session.group_by("camera")) == figures(evaluate(images).group_by("camera"))
+        undisturbed = evaluate([], on_duplicate="replace")
+        for writer in range(WRITERS):
+            for turn in range(turns[writer]):
+                play(undisturbed, writer, turn)
+        assert session.info().images.scored == 3 * sum(turns) > 0
+        assert figures(session.metrics()) == figures(undisturbed.metrics())
+        assert figures(session.group_by("camera")) == figures(undisturbed.group_by("camera"))
