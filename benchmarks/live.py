@@ -17,7 +17,7 @@ from .processes import ServerProcess
 
 def _after_new_images(client: boxscore.Client, case: Case, **query: Any) -> Timed:
     """The last batches are held back, so the final answer is for the whole workload."""
-    rounds = min(20, len(case.calls) - 2)
+    rounds = min(40, len(case.calls) // 2)
     session, later = fresh_session(client), iter(case.calls[-rounds - 1 :])
     ingest(session, case.calls[: -rounds - 1])
     with session.stream() as stream:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from functools import wraps
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 from .admission import Admission, admit, check_room, gains
 from .batch import Batch, Detections, GroundTruth, arrival_times, make_batch
 from .config import Config, class_table
-from .errors import ImagesRefused, InvalidInput, WrongState
+from .errors import ImagesRefused, WrongState
 from .export import export
 from .kernels.layout import Array
 from .metrics import (
@@ -96,7 +96,6 @@ class Evaluator:
         self._views = Views(self._store)
         self._lock = threading.RLock()
         self._last_arrival = 0.0
-        self.repeatable: dict[str, Any] | None = None  # the query that `prepare` would run
         self.stored_bytes = 0
 
     @property
@@ -168,13 +167,6 @@ class Evaluator:
         with self._lock:
             return export(self._store, truth_only=truth_only)
 
-    def prepare(self) -> None:
-        """Do now, perhaps on a spare thread, the work of repeating the latest `metrics` query."""
-        query, self.repeatable = self.repeatable, None
-        if query is not None:
-            with self._scope(query, None) as scope, suppress(InvalidInput):
-                summary.mean_ap(scope)
-
     @contextmanager
     def _scope(self, options: dict[str, Any], task: str | None) -> Iterator[Scope]:
         """One consistent state. The query's settings are taken out of `options`."""
@@ -195,14 +187,7 @@ class Evaluator:
             scope.stop_if_cancelled()
             yield scope
 
-    def metrics(self, **options: Any) -> Record:
-        """AP, and the counts at the operating point. Takes `beta` and `omit_per_class`."""
-        query = {name: options[name] for name in options.keys() & {"protocol", *QUERY_FIELDS}}
-        with self._scope(options, "detection") as scope:
-            answer = _answer(scope, summary.metrics(scope, **options))
-            self.repeatable = query
-            return answer
-
+    metrics = _query(summary.metrics)
     thresholds = _query(curves.thresholds)
     curves = _query(curves.curves)
     confusion = _query(_confusion, None)

@@ -23,6 +23,8 @@ from .query import Query
 from .store import Store
 from .threads import run_all, split
 
+_ROWS_PER_OBJECT = 8  # what one costs, with the detections that it draws
+
 
 class Matching(NamedTuple):
     """All that decides the outcome of matching. Queries that agree on it share a view."""
@@ -118,7 +120,8 @@ def match(store: Store, matching: Matching, images: Array) -> Matches:
         part, offsets = images[first:last], bounds[first:]
         match_images(scene, rule, part, offsets, grid_for(store), work, *matches[2:])
 
-    run_all(match_part, split(bounds))
+    objects = bounds_of(store.truth.counts[images])
+    run_all(match_part, split(bounds + _ROWS_PER_OBJECT * objects))
     return matches
 
 

@@ -23,7 +23,6 @@ IMAGES_PER_BATCH = 100_000
 REQUEST_ID_BYTES = 128
 _BATCHES_PER_COMMIT, _BYTES_PER_COMMIT = 256, 12 << 20
 _DIGEST_BYTES = 4
-_TRICKLE_BYTES = 1 << 20  # a larger commit is a bulk load, which needs the processors itself
 _REFUSED = (InvalidInput, InvalidArgument, WrongState, NotFound)
 
 
@@ -117,8 +116,6 @@ class Committer:
             new = [submission for submission in run if submission.request_id not in earlier]
             if new and not self._store(session.evaluator, row, new):
                 return False
-            if sum(len(submission.raw) for submission in run) < _TRICKLE_BYTES:
-                session.prepare_soon()
         for submission in run:
             if submission.request_id in earlier:
                 submission.ack = Acknowledgement.FromString(

@@ -3,8 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -20,7 +19,6 @@ from .storage.log import Entry, Log, SessionRow
 
 logger = logging.getLogger("boxscore.server")
 
-_spare_thread = ThreadPoolExecutor(1, "boxscore-prepare")
 _LARGE_BYTES = 32 << 20  # work that gains this much leaves large temporaries behind
 _MOST_LOADED = 2_000
 _WORKING_SHARE = 1.4  # a session's default view is about this much with its data
@@ -39,12 +37,6 @@ class LoadedSession:
         self.evaluator = new_evaluator(session_message(row, classes).settings)
         self.changing = threading.RLock()  # held while catching up or writing
         self.users = 0
-
-    def prepare_soon(self) -> None:
-        """A session that is being asked will be asked again: start on the answer, once for each."""
-        if self.evaluator.repeatable is not None:
-            with suppress(RuntimeError):  # the interpreter is exiting
-                _spare_thread.submit(self.evaluator.prepare)
 
     def catch_up(self, row: SessionRow) -> None:
         """Replay what the log has up to that row: all at first, then what other servers wrote."""
