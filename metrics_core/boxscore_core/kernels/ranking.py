@@ -161,10 +161,10 @@ def _bisect(
             at = unsigned(n)
             probe = unsigned(places[at] + half - 1)
             score, other = scores[unsigned(new.rows[at])], scores[unsigned(held.rows[probe])]
-            before = other > score
+            lead = float_bits(score - other)
             if other == score:
-                before = image_ranks[held.images[probe]] < image_ranks[new.images[at]]
-            places[at] += half * before
+                lead = image_ranks[held.images[probe]] - image_ranks[new.images[at]]
+            places[at] += half & lead >> 63  # by the sign bit: a comparison would become a branch
         left -= half
 
 
