@@ -21,8 +21,15 @@ class _JsonLines(logging.Formatter):
         return json.dumps(line, default=str)
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """gRPC logs a traceback whenever a caller hangs up just as it is being answered."""
+    error = record.exc_info[1] if record.exc_info else None
+    return type(error).__name__ != "ExecuteBatchError"
+
+
 def log_to_stderr() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonLines())
+    handler.addFilter(_is_news)
     logging.getLogger().addHandler(handler)
     logging.getLogger("boxscore").setLevel(logging.INFO)
