@@ -17,6 +17,14 @@ from .processes import ServerProcess
 _names = map(str, itertools.count())
 
 
+def fastest_of(runs: dict[str, peers.Run], repeats: int = 5) -> tuple[str, Timed]:
+    """Those within twice the best of a first try are timed in full."""
+    tries = {peer: timed(run, repeats=1).seconds for peer, run in runs.items()}
+    close = [peer for peer in runs if tries[peer] < 2 * min(tries.values())]
+    times = {peer.replace("_", "-"): timed(runs[peer], repeats=repeats) for peer in close}
+    return min(times.items(), key=lambda item: item[1].seconds)
+
+
 class Case:
     """One workload, and how the peers do on it."""
 
@@ -30,17 +38,10 @@ class Case:
     def calls(self) -> list[Call]:
         return batches(self.workload, 32)
 
-    def fastest_of(self, runs: dict[str, peers.Run]) -> tuple[str, Timed]:
-        """Those within twice the best of a first try are timed in full."""
-        tries = {peer: timed(run, repeats=1).seconds for peer, run in runs.items()}
-        close = [peer for peer in runs if tries[peer] < 2 * min(tries.values())]
-        times = {peer.replace("_", "-"): timed(runs[peer], repeats=self.repeats) for peer in close}
-        return min(times.items(), key=lambda item: item[1].seconds)
-
     @cached_property
     def fastest(self) -> tuple[str, Timed]:
-        return self.fastest_of(
-            {peer: peers.from_arrays(peer, self.workload) for peer in peers.FAST}
+        return fastest_of(
+            {peer: peers.from_arrays(peer, self.workload) for peer in peers.FAST}, self.repeats
         )
 
     def against_fastest(

@@ -16,7 +16,7 @@ from boxscore import Client, formats
 from boxscore_cli.local import evaluate_files
 
 from . import inputs, peers, workloads
-from .context import Case, Cases, fresh_session, serving
+from .context import Case, Cases, fastest_of, fresh_session, serving
 from .measure import Row, require_equal, timed
 from .processes import ServerProcess
 
@@ -44,28 +44,28 @@ def _boxscore(*arguments: object) -> str:
     return _python("-m", "boxscore_cli", *arguments)
 
 
-def _coco_rows(case: Case, truth: Path, detections: Path) -> Iterator[Row]:
-    peer, theirs = case.fastest_of(
-        {peer: peers.from_files(peer, truth.parent) for peer in peers.FAST}
+def _coco_rows(name: str, repeats: int, truth: Path, detections: Path) -> Iterator[Row]:
+    peer, theirs = fastest_of(
+        {peer: peers.from_files(peer, truth.parent) for peer in peers.FAST}, repeats
     )
-    ours = timed(lambda: evaluate_files(truth, detections).coco_stats, repeats=case.repeats)
+    ours = timed(lambda: evaluate_files(truth, detections).coco_stats, repeats=repeats)
     require_equal(ours.result, theirs.result)
     yield Row(
         "Files to statistics, in a running process",
-        case.name,
+        name,
         ours.seconds,
         peer,
         theirs.seconds,
         1.3,
     )
-    if case.name in ("coco", "dense") and peer != "vernier":
+    if name in ("coco", "dense") and peer != "vernier":
         program = _PEER_PROCESS.format(peer=peer.replace("-", "_"))
         whole = timed(lambda: _boxscore("eval", truth, detections, "--json"), repeats=3)
         require_equal(list(json.loads(whole.result)["coco_stats"].values()), theirs.result)
         process = timed(lambda: _python("-c", program, truth, detections), repeats=3)
         yield Row(
             "The whole `boxscore eval` process",
-            case.name,
+            name,
             whole.seconds,
             f"{peer}'s",
             process.seconds,
@@ -89,12 +89,12 @@ def _yolo_row(case: Case, root: Path) -> Row:
         (images / f"{ids[0]}.jpg").hardlink_to(root / "blank.jpg")
     (root / "data.yaml").write_text(json.dumps({"names": [f"class_{n}" for n in range(w.classes)]}))
 
-    peer, theirs = case.fastest_of(
+    peer, theirs = fastest_of(
         {
             "supervision": lambda: supervision.DetectionDataset.from_yolo(
                 str(images), str(labels), str(root / "data.yaml")
             ),
-            "globox": lambda: globox.AnnotationSet.from_darknet(labels, image_folder=images),
+            "globox": lambda: globox.AnnotationSet.from_yolo_v5(labels, image_folder=images),
         }
     )
     ours = timed(lambda: formats.load(labels, None, formats.ReadOptions(images=images)))
@@ -108,10 +108,20 @@ def _yolo_row(case: Case, root: Path) -> Row:
 def files(cases: Cases) -> Iterator[Row]:
     for case in cases.values():
         with _coco_files(case) as paths:
-            yield from _coco_rows(case, *paths)
+            yield from _coco_rows(case.name, case.repeats, *paths)
     for case in cases.among("coco"):
         with tempfile.TemporaryDirectory() as folder:
             yield _yolo_row(case, Path(folder))
+
+
+def real(pairs: list[list[Path]]) -> Iterator[Row]:
+    """COCO files that a person names."""
+    for truth, detections in pairs:
+        with tempfile.TemporaryDirectory() as folder:
+            links = Path(folder, "gt.json"), Path(folder, "dt.json")
+            for link, path in zip(links, (truth, detections), strict=True):
+                link.symlink_to(path.resolve())
+            yield from _coco_rows(truth.name, 15, *links)
 
 
 def _fetch(url: str, body: object = None) -> bytes:
