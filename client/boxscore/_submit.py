@@ -47,7 +47,7 @@ class Request:
 
         def refusal(refused: pb.Refusal) -> Refusal:
             image_id, why = ids[refused.position], unsendable.get(refused.position)
-            reason = pb.RefusalReason.Name(refused.reason).rpartition("_")[2].lower()
+            reason = wire.reason_name(refused.reason)
             if why or not refused.message:
                 return Refusal(image_id, reason, f"image {image_id!r:.62} refused: {why or reason}")
             return Refusal(image_id, reason, refused.message)

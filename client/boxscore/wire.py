@@ -35,6 +35,11 @@ def rpc_kind(method: str) -> str:
     )
 
 
+def reason_name(reason: int) -> str:
+    """A RefusalReason as one word: invalid, changed or limit."""
+    return pb.RefusalReason.Name(reason).rpartition("_")[2].lower()
+
+
 def _delimited(number: int, parts: Parts) -> Parts:
     header, length = bytearray([number << 3 | 2]), sum(map(len, parts))
     while length > 0x7F:

@@ -21,6 +21,11 @@ def rows_of(starts: Array, counts: Array) -> Array:
     return rows
 
 
+def run_starts(keys: Array) -> Array:
+    """Where each run of equal keys begins. No key is negative."""
+    return np.diff(keys, prepend=-1).nonzero()[0]
+
+
 def distinct(values: Array) -> Array:
     """Sorted, without repeats; for integers, several times faster than np.unique."""
     values = np.sort(values)

@@ -13,6 +13,7 @@ from .errors import InvalidInput, quoted, require, require_at_most
 from .kernels.layout import CROWD, DIFFICULT, Array, Rows
 
 ABSENT = -1  # as a count, a timing or an area
+ARRIVAL_STEP = 1e-6  # seconds between the images of a batch
 SIDES = ("detections", "ground_truth")
 NO_NARROW_BOXES, NO_WIDE_BOXES = np.empty((0, 4), np.float32), np.empty((0, 4))
 
@@ -83,7 +84,7 @@ class Batch:
 
 def arrival_times(start: float, images: int) -> Array:
     """A microsecond apart, so that they keep the order within a batch."""
-    return start + np.arange(1, images + 1) * 1e-6
+    return start + np.arange(1, images + 1) * ARRIVAL_STEP
 
 
 def side_rows(boxes: Array, values: Array, flags: Array, starts: Array, counts: Array) -> Rows:

@@ -104,10 +104,6 @@ class Evaluator:
         return self._store.revision
 
     @property
-    def finished(self) -> bool:
-        return self._store.finished
-
-    @property
     def nbytes(self) -> int:
         """About how much memory the data and its views hold."""
         return self.stored_bytes + self._views.nbytes
@@ -211,7 +207,7 @@ class Evaluator:
             bootstrap, sampler = Bootstrap(**options), Resampler(scope)
             headline = summary.mean_ap(scope)[0]
             answer = _answer(scope, Record(asdict(bootstrap)))
-        values = bootstrap.run([sampler], scope.cancelled)
+        values = bootstrap.run([sampler], scope.stop_if_cancelled)
         for n, name in enumerate(("map", "map50")):
             answer[name] = Record(
                 bootstrap.interval(headline[name], values[:, 0, n]), value=headline[name]
@@ -238,7 +234,7 @@ class Evaluator:
             if not len(first.images) and len(ours.images) + len(theirs.images):
                 answer["notices"] = [notice("no_images", 0, "No image is scored in both sessions.")]
             samplers = Resampler(first), Resampler(second)
-        values = bootstrap.run(samplers, ours.cancelled)
+        values = bootstrap.run(samplers, ours.stop_if_cancelled)
         for n, name in enumerate(("map", "map50")):
             interval = bootstrap.interval(
                 answer[name].difference, values[:, 1, n] - values[:, 0, n], -1

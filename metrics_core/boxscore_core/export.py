@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .arrays import bounds_of
+from .arrays import bounds_of, run_starts
 from .batch import Batch, Side
 from .kernels.layout import Array
 from .store import Store, StoredSide
@@ -22,7 +22,7 @@ def export(store: Store, *, truth_only: bool) -> list[Batch]:
     weights = _BYTES_PER_ROW * sum(side.counts_of(slots) for side in sides)
     weights += np.array([len(store.image_ids.ids[slot].encode()) for slot in slots.tolist()], int)
     numbers = bounds_of(weights + 32 + 256 * len(store.attributes))[:-1] // _BYTES_PER_BATCH
-    edges = [*np.diff(numbers, prepend=-1).nonzero()[0].tolist(), len(slots)]
+    edges = [*run_starts(numbers).tolist(), len(slots)]
     return [_batch(store, slots[first:last], truth_only) for first, last in pairwise(edges)]
 
 

@@ -9,6 +9,7 @@ from boxscore import AlreadyExists, NotFound, PermissionDenied, results
 from boxscore.v1 import images_pb2
 from boxscore.v1 import sessions_pb2 as pb
 from boxscore_core import InvalidInput, LimitExceeded
+from boxscore_core.batch import ARRIVAL_STEP
 from boxscore_core.errors import quoted, require, require_at_most
 
 from .loaded import Loaded, no_session
@@ -135,7 +136,7 @@ class Sessions:
             revision=len(entries),
             finished=0,
             created=now,
-            updated=now + images * 1e-6,
+            updated=now + images * ARRIVAL_STEP,
             detected=0,
             labelled=images,
             complete=0,
@@ -157,7 +158,7 @@ class Sessions:
             count = len(batch.image_ids)
             accepted = b"\0" * count + b"\1" * count
             entries.append(
-                Entry(revision, now + images * 1e-6, accepted, request.SerializeToString())
+                Entry(revision, now + images * ARRIVAL_STEP, accepted, request.SerializeToString())
             )
             images += count
         return entries, images

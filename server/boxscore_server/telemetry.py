@@ -8,6 +8,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from boxscore.v1 import images_pb2
+from boxscore.wire import reason_name
 from boxscore_core import Evaluator, InvalidInput, LimitExceeded, Record, WrongState
 
 from .loaded import Loaded
@@ -71,10 +72,6 @@ class _LoadedSessions(Collector):
         yield from headlines.values()
 
 
-def _reason_label(reason: int) -> str:
-    return images_pb2.RefusalReason.Name(reason).rpartition("_")[2].lower()
-
-
 class Telemetry:
     def __init__(self, loaded: Loaded) -> None:
         registry = self.registry = CollectorRegistry()
@@ -98,7 +95,7 @@ class Telemetry:
         )
         # At 0 from the start, or `rate` would miss the first of each.
         for reason in images_pb2.RefusalReason.values()[1:]:
-            self._refusals.labels(_reason_label(reason))
+            self._refusals.labels(reason_name(reason))
         self.count_batch(images_pb2.Batch(), images_pb2.Acknowledgement(), 0)
 
     def count_batch(
@@ -110,7 +107,7 @@ class Telemetry:
         self._boxes.labels("ground_truth").inc(len(batch.ground_truth.labels))
         self._bytes.inc(nbytes)
         for refusal in ack.refusals:
-            self._refusals.labels(_reason_label(refusal.reason)).inc()
+            self._refusals.labels(reason_name(refusal.reason)).inc()
 
     def count_call(self, method: str, code: str, seconds: float | None) -> None:
         self._calls.labels(method, code).inc()

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import limits
 from ..average_precision import sweep
-from ..errors import Cancelled, require, require_at_most
+from ..errors import require, require_at_most
 from ..kernels.layout import BUCKETS, HIT, Array
 from ..kernels.matching import count_objects
 from ..kernels.resampling import SLACK, Runs, repeat_images
@@ -94,7 +94,7 @@ class Bootstrap:
         require_count("seed", self.seed, least=0)
         require(0 < self.confidence < 1, "confidence", "between 0 and 1", self.confidence)
 
-    def run(self, samplers: Sequence[Resampler], cancelled: Callable[[], bool]) -> Array:
+    def run(self, samplers: Sequence[Resampler], stop_if_cancelled: Callable[[], None]) -> Array:
         """[resample, sampler, (mAP, mAP50)]. Every sampler gets the same draws."""
         work = self.resamples * sum(sampler.detections for sampler in samplers)
         require_at_most(limits.RESAMPLED_DETECTIONS, work, "resamples x detections")
@@ -105,8 +105,7 @@ class Bootstrap:
 
         def resample(first: int) -> None:
             for n in range(first, self.resamples if images else 0, WORKERS):
-                if cancelled():
-                    raise Cancelled("the caller cancelled the query")
+                stop_if_cancelled()
                 drawn = np.sort(np.random.default_rng([self.seed, n]).integers(images, size=images))
                 values[n] = [sampler.evaluate(drawn) for sampler in samplers]
 

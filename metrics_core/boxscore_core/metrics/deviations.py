@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..arrays import run_starts
 from ..kernels.layout import HIT, IGNORED, PARTNER, TRUE_POSITIVE, Array
 from ..overlap import paired_iou
 from ..record import Record, defined, ratio
@@ -72,7 +73,7 @@ def counting(scope: Scope) -> Record:
         [ranking.classes()[counted] << 32 | detected * 2 + 1, objects << 32 | labelled * 2]
     )
     keys.sort()
-    starts = np.diff(keys >> 1, prepend=-1).nonzero()[0]
+    starts = run_starts(keys >> 1)
     by_cell = np.add.reduceat((keys & 1) * 2 - 1, starts)
     signed, absolute, squared = (
         np.bincount(keys[starts] >> 32, column, len(store.classes))

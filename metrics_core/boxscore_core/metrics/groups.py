@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from .. import limits
-from ..arrays import bounds_of, distinct
+from ..arrays import bounds_of, distinct, run_starts
 from ..errors import InvalidInput, quoted, require, require_at_most
 from ..kernels.layout import Array
 from ..query import require_count
@@ -74,7 +74,7 @@ def group_by(scope: Scope, tag: str = "") -> Record:
     if len(population.images):
         codes = tags[tag].read(population.images)
         order = codes.argsort(kind="stable")
-        starts = np.diff(codes[order], prepend=-1).nonzero()[0]
+        starts = run_starts(codes[order])
         require_at_most(limits.GROUPS, len(starts), f"tag: values of {quoted(tag)}")
         values = tags[tag].decode(codes[order][starts])
         parts = dict(zip(values, np.split(population.images[order], starts[1:]), strict=True))
@@ -108,7 +108,7 @@ def trend(
             0.001 <= window_seconds < math.inf, "window_seconds", "0.001 or more", window_seconds
         )
         numbers = times // window_seconds
-    edges = [*np.diff(numbers, prepend=-1).nonzero()[0][-windows:].tolist(), len(images)]
+    edges = [*run_starts(numbers)[-windows:].tolist(), len(images)]
     rows = population.headlines([images[first:last] for first, last in pairwise(edges)])
     for row, (first, last) in zip(rows, pairwise(edges), strict=True):
         start, end = times[first], times[last - 1]
@@ -126,9 +126,9 @@ def _round_size(least: float) -> int:
 
 def tag_values(scope: Scope) -> Record:
     """Every tag with its commonest values."""
-    tags = Keyed()
+    tags, images = Keyed(), _Population(scope).images
     for name, tag in scope.store.named("tags").items():
-        counts = np.bincount(tag.read(_Population(scope).images))[1:]
+        counts = np.bincount(tag.read(images))[1:]
         used = counts.nonzero()[0]
         common = used[np.argsort(-counts[used], kind="stable")[: limits.LISTED_TAG_VALUES]]
         tags[name] = Record(
