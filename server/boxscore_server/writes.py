@@ -13,6 +13,7 @@ from .telemetry import Telemetry
 
 _QUEUED_BYTES = 512 << 20  # over all sessions
 _READ_AHEAD_BYTES = 8 << 20  # a stream
+_UPLOAD_GRACE_SECONDS = 0.5
 _BYTES_PER_REQUEST = 8 << 10  # besides its own, so that tiny ones are bounded too
 
 
@@ -71,6 +72,10 @@ class Writes:
             if reader.cancelled():
                 raise Unavailable("the server is stopping")
             reader.result()  # a request that could not be parsed
+        except Exception:
+            # A proxy turns a status that comes mid-upload into CANCELLED, so let the upload end.
+            await asyncio.wait([reader], timeout=_UPLOAD_GRACE_SECONDS)
+            raise
         finally:
             self._streams.discard(reader)
             reader.cancel()
