@@ -9,7 +9,6 @@ import time
 from typing import Any, NamedTuple
 
 import numpy as np
-import psutil
 
 import boxscore
 from boxscore_core import Evaluator
@@ -19,6 +18,7 @@ from .endless import Storage, disk_bytes, empty_storage, resident_bytes, seconds
 from .processes import ServerProcess
 
 STEPS_A_TURN = 10
+RESTARTS_A_TURN = 3  # the quickest counts: starting Python alone varies by a third
 LABELLED_SHARE, CORRECTED_SHARE = 0.05, 0.2
 UNLABELLED_KEEP_SHARE = 0.5  # of the window
 SETTLING_TURNS, FLAT_WITHIN = 3, 0.15
@@ -34,7 +34,6 @@ class Turn(NamedTuple):
     memory: float  # bytes
     disk: float
     restart: float  # seconds, to the first answer
-    restart_work: float  # the processor seconds of that, which other programs disturb less
 
 
 class Soak:
@@ -62,14 +61,17 @@ class Soak:
                         disk.append(disk_bytes(self._storage))
                     images = self._check(session)
                     time.sleep(self._rng.random() * self._pace)  # to strike in the midst of upkeep
-                server.kill()
-                restart = seconds_of(server.start)
+                restart = min(self._restart(server) for _ in range(RESTARTS_A_TURN))
                 with boxscore.connect(server.address) as client:
-                    restart += seconds_of(self._open(client).metrics)
-                    work = sum(psutil.Process(server.process.pid).cpu_times()[:2])
                     self._check(self._open(client))
-                results.append(Turn(images, *map(statistics.median, (memory, disk)), restart, work))
+                results.append(Turn(images, *map(statistics.median, (memory, disk)), restart))
         return results
+
+    def _restart(self, server: ServerProcess) -> float:
+        server.kill()
+        seconds = seconds_of(server.start)
+        with boxscore.connect(server.address) as client:
+            return seconds + seconds_of(self._open(client).metrics)
 
     @property
     def _pace(self) -> float:
@@ -189,13 +191,13 @@ def main() -> None:
     with empty_storage(postgres=args.postgres) as storage:
         soak = Soak(storage, args.seed, args.window, args.frames)
         turns = soak.run(args.turns)
-    print("| Turn | Images | Memory, MB | Disk, MB | Restart, s | Its CPU, s |\n|" + " --- |" * 6)
-    for number, (images, memory, disk, restart, work) in enumerate(turns, 1):
+    print("| Turn | Images | Memory, MB | Disk, MB | Restart, s |\n|" + " --- |" * 5)
+    for number, (images, memory, disk, restart) in enumerate(turns, 1):
         sizes = f"{images:,} | {memory / 1e6:.0f} | {disk / 1e6:.1f}"
-        print(f"| {number} | {sizes} | {restart:.2f} | {work:.2f} |")
+        print(f"| {number} | {sizes} | {restart:.2f} |")
     print(f"\n{soak.answers_checked} answers equal a fresh session's.")
     print(f"{soak.labels_too_late} labels came too late, and were refused.")
-    for figure in ("memory", "disk", "restart", "restart_work"):
+    for figure in ("memory", "disk", "restart"):
         values = np.array([getattr(turn, figure) for turn in turns[SETTLING_TURNS:]])
         spread = np.abs(values / np.median(values) - 1).max()
         verdict = "flat" if spread <= FLAT_WITHIN else "**not flat**"

@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from .model import pending
@@ -139,10 +140,11 @@ class Client(ClientHandle):
         name: str,
         *,
         truth_from: str | SessionHandle[Any] | None = None,
+        created: float | datetime | None = None,
         lazy: bool = False,
         **settings: Unpack[Declarations],
     ) -> Session:
-        link = Link(self._connection, name, truth_from, lazy, settings)
+        link = Link(self._connection, name, truth_from, created, lazy, settings)
         if not lazy:
             await link.opened_async()
         return Session(self, link)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator
 from contextlib import ExitStack
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 from .model import pending
@@ -121,6 +122,7 @@ class Client(ClientHandle):
         name: str,
         *,
         truth_from: str | SessionHandle[Any] | None = None,
+        created: float | datetime | None = None,
         lazy: bool = False,
         **settings: Unpack[Declarations],
     ) -> Session:
@@ -129,8 +131,9 @@ class Client(ClientHandle):
         With no settings the session must exist. `classes` is a list of names, or names by label.
         `truth_from` starts a new session with another's ground truth and settings. With `lazy`,
         the server is not needed until the first image is sent or the first question asked.
+        `created` keeps the time of a session that is copied.
         """
-        link = Link(self._connection, name, truth_from, lazy, settings)
+        link = Link(self._connection, name, truth_from, created, lazy, settings)
         if not lazy:
             link.opened()
         return Session(self, link)

@@ -5,6 +5,7 @@ The evaluator and the server are both built on it.
 
 import math
 import threading
+import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -42,6 +43,7 @@ from .store.store import Store
 from .store.summaries import Cut
 
 _NEED_NO_ROWS = ("drift", "find_images", "latency", "tags")
+_PURGE_SECONDS = 30.0  # purging copies every row, so it waits for more images to expire
 
 
 class Scoreboard:
@@ -53,6 +55,7 @@ class Scoreboard:
         self._lock = threading.RLock()
         self.stored_bytes = self.derived_bytes = 0  # kept up to date, to be read without the lock
         self.expires_at = math.inf  # no image does before this time
+        self._purge_at = math.inf
         self.check_changes(vars(settings))
         self._deploy()
 
@@ -154,10 +157,24 @@ class Scoreboard:
             self.past.remember(id_hashes, numbers)
             retention.remove(self._store, slots)
             self._store.revision += 1
+            self._purge_at = min(self._purge_at, time.monotonic() + _PURGE_SECONDS)
             self._measure_stored()
+
+    @property
+    def wants_purging(self) -> bool:
+        return self._purge_at <= time.monotonic()
+
+    def purge_if_due(self) -> None:
+        """Free the boxes of the images that have expired."""
+        if self.wants_purging:
+            with self._lock:
+                retention.purge(self._store)
+                self._purge_at = math.inf
+                self._measure_stored()
 
     def expire_unlogged(self, now: float) -> None:
         with self._lock:
+            self.purge_if_due()
             if due := self.due(now):
                 hashes = hashes_of(self._store.image_ids.at(due.slots))
                 self.expire(due.slots, hashes, np.full(len(hashes), self.revision), due.forgotten)

@@ -110,6 +110,7 @@ def test_copy_keeps_times_settings_and_answers(cli, new_session, storage):
         assert cli("copy", source.name, "--to", target.address).code == 0
         copy = target.session(source.name)
         assert (copy.settings, copy.info().finished) == (source.settings, True)
+        assert copy.info().created == source.info().created
         assert_close(everything(copy), everything(source))
         assert [b.arrivals.tolist() for b in copy.export()] == [
             b.arrivals.tolist() for b in source.export()

@@ -1,7 +1,9 @@
 """Rows stay on disk, and the log is folded, without a change in any answer."""
 
 import logging
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -111,6 +113,34 @@ def test_only_the_rows_of_labelled_images_are_ever_read(storage, reads):
         reads.clear()
         assert client.session("s").drift(last=2_000).current.mean_score == window.mean_score
         assert reads == []
+
+
+def test_writes_go_on_while_a_query_reads_every_box(tmp_path, monkeypatch):
+    monkeypatch.setattr("boxscore_server.rpc.queries._SECONDS_AT_ONCE", 0)
+    monkeypatch.setattr("boxscore_server.sessions.archive._PART_BYTES", 1)
+    frames, storage = np.arange(60), ("--data-dir", tmp_path)
+    found, _ = Cameras(0, detections=20).frames(frames)
+    reading, written, read = threading.Event(), threading.Event(), LogArchive.__call__
+
+    def slow_until_written(self, wanted):
+        for part in read(self, wanted):
+            reading.set()
+            written.wait(0.5)
+            yield part
+
+    with serving(storage) as client, ThreadPoolExecutor(1) as pool:
+        session = client.session("s", box_format="xywh")
+        for frame in frames:
+            put(session, frame, detections_of(found[frame : frame + 1]), timestamp=1.0)
+        wait_until_folded(storage)
+        monkeypatch.setattr(LogArchive, "__call__", slow_until_written)
+        asked = pool.submit(session.trend, window_images=100, score_threshold=0.5)
+        assert reading.wait(10)
+        put(session, "meanwhile", HIT)
+        written.set()
+        (window,) = asked.result().windows
+    assert window.waiting == 61
+    assert window.detections_per_image == ((found[..., 4] >= 0.5).sum() + 1) / 61
 
 
 @pytest.mark.parametrize("kind", SHAPES)

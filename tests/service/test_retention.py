@@ -11,6 +11,7 @@ import boxscore
 from benchmarks.processes import wait_until
 from benchmarks.soak import Soak
 from boxscore_core import Evaluator
+from boxscore_core.scoreboard import Scoreboard
 
 from .common import HIT, MISS, TRUTH, put, raw_stub, request, waiting
 from .stores import run_sql, serving
@@ -116,6 +117,35 @@ def test_an_evaluators_memory_stays_flat():
         evaluator.update(keep_for=1_000)
         sizes.append(evaluator.nbytes)
     assert max(sizes[4:]) < 1.01 * sizes[4] < 300_000
+
+
+@pytest.mark.parametrize("kind", ["session", "evaluator"])
+def test_the_boxes_of_a_few_expired_images_leave_memory(kind, tmp_path, monkeypatch):
+    monkeypatch.setattr("boxscore_core.scoreboard._PURGE_SECONDS", 0)
+    boards, start = [], Scoreboard.__init__
+    monkeypatch.setattr(
+        Scoreboard,
+        "__init__",
+        lambda self, settings: (boards.append(self), start(self, settings))[1],
+    )
+    ids, now = [f"frame-{n}" for n in range(400)], time.time()
+    arrivals = np.where(np.arange(400) < 3, now - 2_000, now)
+    with serving(("--data-dir", tmp_path)) as client:
+        if kind == "session":
+            target = client.session("s", box_format="xywh")
+            with target.stream() as stream:
+                stream.add_batch(ids, [HIT] * 400, [TRUTH] * 400, arrivals=arrivals)
+        else:
+            target = Evaluator(box_format="xywh")
+            target.add_batch(ids, [HIT] * 400, [TRUTH] * 400, arrivals=arrivals)
+        assert target.metrics().tp == 400
+        board = next(board for board in boards if board.rows == 800 and board.revision)
+        target.update(keep_for=1_000)
+        assert target.metrics().tp == 397
+        if kind == "evaluator":
+            target.flush()
+        wait_until(lambda: board.rows == 2 * 397, 10, "the boxes to leave")
+        assert (target.metrics().tp, target.metrics().images.scored) == (397, 397)
 
 
 def test_it_is_off_by_default_and_can_be_turned_off(new_session):

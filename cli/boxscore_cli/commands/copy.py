@@ -45,7 +45,7 @@ def copy(
     target: Flags,
     server: Flags,
 ) -> None:
-    """Copy sessions to another server, with their images' times.
+    """Copy sessions to another server, with their times and their images'.
 
     This is also the way from SQLite to PostgreSQL. The originals stay.
     """
@@ -83,7 +83,7 @@ def _copy(session: Session, destination: Client, name: str) -> SessionInfo:
         field: value for field, value in original.settings.fields().items() if value not in ([], {})
     }
     changes = {field: settings.pop(field, None) for field in CHANGEABLE}
-    copy = destination.session(name, **settings)
+    copy = destination.session(name, created=original.created, **settings)
     # Images that come with their times into a session with retention may have lost others to it,
     # so that waiting ground truth is no miss. One that has counted its misses must keep them.
     if not original.finished or original.images.waiting_for_detections:

@@ -101,7 +101,7 @@ _overlap = number("over 0 and at most 1", lambda value: 0 < value <= 1)
 _share = number("from 0 to 1", lambda value: 0 <= value <= 1)
 
 
-def _moment(field: str, value: Any) -> Any:
+def moment(field: str, value: Any) -> Any:
     is_time = isinstance(value, (Real, datetime, np.datetime64))
     require(is_time, field, "a datetime, or seconds since 1970", value)
     return finite(field, seconds(value))
@@ -196,8 +196,8 @@ CHECKS: dict[str, Check] = {
     "where": _tag_values,
     "image_ids": _image_ids,
     "last": count(),
-    "since": _moment,
-    "until": _moment,
+    "since": moment,
+    "until": moment,
     # The options of single queries.
     "allow_waiting": switch,
     "background_iou": _overlap,
@@ -219,8 +219,8 @@ CHECKS: dict[str, Check] = {
     "page_size": count(most=limits.PAGE_SIZE),
     "page_token": string,
     "points": count(5, limits.CURVE_POINTS),
-    "reference_since": _moment,
-    "reference_until": _moment,
+    "reference_since": moment,
+    "reference_until": moment,
     "reference_where": _tag_values,
     "resample_by": string,
     "resamples": count(2, limits.RESAMPLES),

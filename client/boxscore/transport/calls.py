@@ -8,7 +8,7 @@ from ..model.asking import Request
 from ..model.checks import require
 from ..model.results import Metrics, SessionInfo, SessionSettings
 from ..model.session_settings import checked_changes
-from ..model.settings import finite, string
+from ..model.settings import finite, moment, string
 from .codec import decode_result, encode_fields, encode_request
 from .connection import Call as Call
 from .schema import message_class
@@ -43,7 +43,9 @@ def _info(response: Any) -> SessionInfo:
     return decode_result(SessionInfo, response.session)
 
 
-def open_session(name: str, truth_from: Any, settings: Mapping[str, Any]) -> Call[SessionInfo]:
+def open_session(
+    name: str, truth_from: Any, created: Any, settings: Mapping[str, Any]
+) -> Call[SessionInfo]:
     source = SessionKey("") if truth_from is None else SessionKey.of(truth_from, "truth_from")
     return call(
         "OpenSession",
@@ -53,6 +55,7 @@ def open_session(name: str, truth_from: Any, settings: Mapping[str, Any]) -> Cal
         settings=encode_fields(SessionSettings, settings),
         truth_from=source.name,
         truth_from_uid=source.uid,
+        created=None if created is None else moment("created", created),
     )
 
 

@@ -19,11 +19,12 @@ class Link:
         connection: Connection,
         name: str,
         truth_from: Any,
+        created: Any,
         lazy: bool,
         settings: Mapping[str, Any],
     ) -> None:
         given = checked_settings(settings)
-        self.connection, self.opening = connection, open_session(name, truth_from, given)
+        self.connection, self.opening = connection, open_session(name, truth_from, created, given)
         self.key = SessionKey(name)
         self._changeable = {field: given[field] for field in CHANGEABLE if field in given}
         if lazy:  # these stand in until the server has answered

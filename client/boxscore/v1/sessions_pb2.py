@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x62oxscore/v1/sessions.proto\x12\x0b\x62oxscore.v1\"(\n\tClassName\x12\r\n\x05label\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\"]\n\rMetadataValue\x12\x0e\n\x04text\x18\x01 \x01(\tH\x00\x12\x10\n\x06number\x18\x02 \x01(\x01H\x00\x12\x11\n\x07integer\x18\x03 \x01(\x12H\x00\x12\x0e\n\x04\x66lag\x18\x04 \x01(\x08H\x00\x42\x07\n\x05value\"\xc2\x06\n\x0fSessionSettings\x12*\n\nbox_format\x18\x01 \x01(\x0e\x32\x16.boxscore.v1.BoxFormat\x12\x17\n\nnormalized\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\'\n\x07\x63lasses\x18\x03 \x03(\x0b\x32\x16.boxscore.v1.ClassName\x12.\n\x0con_duplicate\x18\x04 \x01(\x0e\x32\x18.boxscore.v1.OnDuplicate\x12\x10\n\x08protocol\x18\x05 \x01(\t\x12\x1f\n\x04task\x18\x06 \x01(\x0e\x32\x11.boxscore.v1.Task\x12\x1c\n\x0fscore_threshold\x18\x07 \x01(\x01H\x01\x88\x01\x01\x12K\n\x10\x63lass_thresholds\x18\x08 \x03(\x0b\x32\x31.boxscore.v1.SessionSettings.ClassThresholdsEntry\x12<\n\x08metadata\x18\t \x03(\x0b\x32*.boxscore.v1.SessionSettings.MetadataEntry\x12\'\n\x08geometry\x18\x14 \x01(\x0e\x32\x15.boxscore.v1.Geometry\x12\x0e\n\x06sigmas\x18\x15 \x03(\x01\x12\x42\n\x0b\x66requencies\x18\x16 \x03(\x0b\x32-.boxscore.v1.SessionSettings.FrequenciesEntry\x12\x15\n\x08keep_for\x18\x0c \x01(\x01H\x02\x88\x01\x01\x12 \n\x13keep_unlabelled_for\x18\r \x01(\x01H\x03\x88\x01\x01\x1a\x36\n\x14\x43lassThresholdsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1aK\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.boxscore.v1.MetadataValue:\x02\x38\x01\x1a\x32\n\x10\x46requenciesEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\r\n\x0b_normalizedB\x12\n\x10_score_thresholdB\x0b\n\t_keep_forB\x16\n\x14_keep_unlabelled_for\"X\n\x0bImageCounts\x12\x0e\n\x06scored\x18\x01 \x01(\r\x12\x1e\n\x16waiting_for_detections\x18\x02 \x01(\r\x12\x19\n\x11waiting_for_truth\x18\x03 \x01(\r\"\x85\x02\n\x0eSessionFigures\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\r\n\x05stale\x18\x02 \x01(\x08\x12\x0e\n\x06scored\x18\x03 \x01(\r\x12\x10\n\x03map\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05map50\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x16\n\tprecision\x18\x06 \x01(\x01H\x02\x88\x01\x01\x12\x13\n\x06recall\x18\x07 \x01(\x01H\x03\x88\x01\x01\x12\x0f\n\x02\x66\x31\x18\x08 \x01(\x01H\x04\x88\x01\x01\x12\x1a\n\rtop1_accuracy\x18\t \x01(\x01H\x05\x88\x01\x01\x42\x06\n\x04_mapB\x08\n\x06_map50B\x0c\n\n_precisionB\t\n\x07_recallB\x05\n\x03_f1B\x10\n\x0e_top1_accuracy\"\x83\x02\n\x07Session\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12.\n\x08settings\x18\x03 \x01(\x0b\x32\x1c.boxscore.v1.SessionSettings\x12\x10\n\x08revision\x18\x04 \x01(\x04\x12\x10\n\x08\x66inished\x18\x05 \x01(\x08\x12\x0f\n\x07\x63reated\x18\x06 \x01(\x01\x12\x0f\n\x07updated\x18\x07 \x01(\x01\x12(\n\x06images\x18\x08 \x01(\x0b\x32\x18.boxscore.v1.ImageCounts\x12,\n\x07\x66igures\x18\x0f \x01(\x0b\x32\x1b.boxscore.v1.SessionFigures\x12\x0f\n\x07\x64\x61maged\x18\t \x01(\x08\"\x81\x01\n\x12OpenSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12.\n\x08settings\x18\x02 \x01(\x0b\x32\x1c.boxscore.v1.SessionSettings\x12\x12\n\ntruth_from\x18\x03 \x01(\t\x12\x16\n\x0etruth_from_uid\x18\x04 \x01(\t\"M\n\x13OpenSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\"9\n\x11GetSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x13\n\x0bsession_uid\x18\x02 \x01(\t\";\n\x12GetSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\"<\n\x13ListSessionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"W\n\x14ListSessionsResponse\x12&\n\x08sessions\x18\x01 \x03(\x0b\x32\x14.boxscore.v1.Session\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"|\n\x14UpdateSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x13\n\x0bsession_uid\x18\x02 \x01(\t\x12.\n\x08settings\x18\x03 \x01(\x0b\x32\x1c.boxscore.v1.SessionSettings\x12\x0e\n\x06\x66ields\x18\x04 \x03(\t\">\n\x15UpdateSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\"<\n\x14\x46inishSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x13\n\x0bsession_uid\x18\x02 \x01(\t\">\n\x15\x46inishSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\"<\n\x14\x44\x65leteSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x13\n\x0bsession_uid\x18\x02 \x01(\t\"\x17\n\x15\x44\x65leteSessionResponse*\x98\x01\n\tBoxFormat\x12\x1a\n\x16\x42OX_FORMAT_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x42OX_FORMAT_XYXY\x10\x01\x12\x13\n\x0f\x42OX_FORMAT_XYWH\x10\x02\x12\x15\n\x11\x42OX_FORMAT_CXCYWH\x10\x03\x12\x16\n\x12\x42OX_FORMAT_CXCYWHR\x10\x04\x12\x16\n\x12\x42OX_FORMAT_CORNERS\x10\x05*x\n\x08Geometry\x12\x18\n\x14GEOMETRY_UNSPECIFIED\x10\x00\x12\x10\n\x0cGEOMETRY_BOX\x10\x01\x12\x11\n\rGEOMETRY_MASK\x10\x02\x12\x16\n\x12GEOMETRY_KEYPOINTS\x10\x03\x12\x15\n\x11GEOMETRY_ORIENTED\x10\x04*{\n\x0bOnDuplicate\x12\x1c\n\x18ON_DUPLICATE_UNSPECIFIED\x10\x00\x12\x17\n\x13ON_DUPLICATE_REFUSE\x10\x01\x12\x1b\n\x17ON_DUPLICATE_KEEP_FIRST\x10\x02\x12\x18\n\x14ON_DUPLICATE_REPLACE\x10\x03*I\n\x04Task\x12\x14\n\x10TASK_UNSPECIFIED\x10\x00\x12\x12\n\x0eTASK_DETECTION\x10\x01\x12\x17\n\x13TASK_CLASSIFICATION\x10\x02\x42\'\n\x0b\x62oxscore.v1P\x01Z\x16\x62oxscore/v1;boxscorev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x62oxscore/v1/sessions.proto\x12\x0b\x62oxscore.v1\"(\n\tClassName\x12\r\n\x05label\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\"]\n\rMetadataValue\x12\x0e\n\x04text\x18\x01 \x01(\tH\x00\x12\x10\n\x06number\x18\x02 \x01(\x01H\x00\x12\x11\n\x07integer\x18\x03 \x01(\x12H\x00\x12\x0e\n\x04\x66lag\x18\x04 \x01(\x08H\x00\x42\x07\n\x05value\"\xc2\x06\n\x0fSessionSettings\x12*\n\nbox_format\x18\x01 \x01(\x0e\x32\x16.boxscore.v1.BoxFormat\x12\x17\n\nnormalized\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\'\n\x07\x63lasses\x18\x03 \x03(\x0b\x32\x16.boxscore.v1.ClassName\x12.\n\x0con_duplicate\x18\x04 \x01(\x0e\x32\x18.boxscore.v1.OnDuplicate\x12\x10\n\x08protocol\x18\x05 \x01(\t\x12\x1f\n\x04task\x18\x06 \x01(\x0e\x32\x11.boxscore.v1.Task\x12\x1c\n\x0fscore_threshold\x18\x07 \x01(\x01H\x01\x88\x01\x01\x12K\n\x10\x63lass_thresholds\x18\x08 \x03(\x0b\x32\x31.boxscore.v1.SessionSettings.ClassThresholdsEntry\x12<\n\x08metadata\x18\t \x03(\x0b\x32*.boxscore.v1.SessionSettings.MetadataEntry\x12\'\n\x08geometry\x18\x14 \x01(\x0e\x32\x15.boxscore.v1.Geometry\x12\x0e\n\x06sigmas\x18\x15 \x03(\x01\x12\x42\n\x0b\x66requencies\x18\x16 \x03(\x0b\x32-.boxscore.v1.SessionSettings.FrequenciesEntry\x12\x15\n\x08keep_for\x18\x0c \x01(\x01H\x02\x88\x01\x01\x12 \n\x13keep_unlabelled_for\x18\r \x01(\x01H\x03\x88\x01\x01\x1a\x36\n\x14\x43lassThresholdsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1aK\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.boxscore.v1.MetadataValue:\x02\x38\x01\x1a\x32\n\x10\x46requenciesEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\r\n\x0b_normalizedB\x12\n\x10_score_thresholdB\x0b\n\t_keep_forB\x16\n\x14_keep_unlabelled_for\"X\n\x0bImageCounts\x12\x0e\n\x06scored\x18\x01 \x01(\r\x12\x1e\n\x16waiting_for_detections\x18\x02 \x01(\r\x12\x19\n\x11waiting_for_truth\x18\x03 \x01(\r\"\x85\x02\n\x0eSessionFigures\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\r\n\x05stale\x18\x02 \x01(\x08\x12\x0e\n\x06scored\x18\x03 \x01(\r\x12\x10\n\x03map\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05map50\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x16\n\tprecision\x18\x06 \x01(\x01H\x02\x88\x01\x01\x12\x13\n\x06recall\x18\x07 \x01(\x01H\x03\x88\x01\x01\x12\x0f\n\x02\x66\x31\x18\x08 \x01(\x01H\x04\x88\x01\x01\x12\x1a\n\rtop1_accuracy\x18\t \x01(\x01H\x05\x88\x01\x01\x42\x06\n\x04_mapB\x08\n\x06_map50B\x0c\n\n_precisionB\t\n\x07_recallB\x05\n\x03_f1B\x10\n\x0e_top1_accuracy\"\x83\x02\n\x07Session\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12.\n\x08settings\x18\x03 \x01(\x0b\x32\x1c.boxscore.v1.SessionSettings\x12\x10\n\x08revision\x18\x04 \x01(\x04\x12\x10\n\x08\x66inished\x18\x05 \x01(\x08\x12\x0f\n\x07\x63reated\x18\x06 \x01(\x01\x12\x0f\n\x07updated\x18\x07 \x01(\x01\x12(\n\x06images\x18\x08 \x01(\x0b\x32\x18.boxscore.v1.ImageCounts\x12,\n\x07\x66igures\x18\x0f \x01(\x0b\x32\x1b.boxscore.v1.SessionFigures\x12\x0f\n\x07\x64\x61maged\x18\t \x01(\x08\"\xa3\x01\n\x12OpenSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12.\n\x08settings\x18\x02 \x01(\x0b\x32\x1c.boxscore.v1.SessionSettings\x12\x12\n\ntruth_from\x18\x03 \x01(\t\x12\x16\n\x0etruth_from_uid\x18\x04 \x01(\t\x12\x14\n\x07\x63reated\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\n\n\x08_created\"M\n\x13OpenSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\"9\n\x11GetSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x13\n\x0bsession_uid\x18\x02 \x01(\t\";\n\x12GetSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\"<\n\x13ListSessionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"W\n\x14ListSessionsResponse\x12&\n\x08sessions\x18\x01 \x03(\x0b\x32\x14.boxscore.v1.Session\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"|\n\x14UpdateSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x13\n\x0bsession_uid\x18\x02 \x01(\t\x12.\n\x08settings\x18\x03 \x01(\x0b\x32\x1c.boxscore.v1.SessionSettings\x12\x0e\n\x06\x66ields\x18\x04 \x03(\t\">\n\x15UpdateSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\"<\n\x14\x46inishSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x13\n\x0bsession_uid\x18\x02 \x01(\t\">\n\x15\x46inishSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.boxscore.v1.Session\"<\n\x14\x44\x65leteSessionRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12\x13\n\x0bsession_uid\x18\x02 \x01(\t\"\x17\n\x15\x44\x65leteSessionResponse*\x98\x01\n\tBoxFormat\x12\x1a\n\x16\x42OX_FORMAT_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x42OX_FORMAT_XYXY\x10\x01\x12\x13\n\x0f\x42OX_FORMAT_XYWH\x10\x02\x12\x15\n\x11\x42OX_FORMAT_CXCYWH\x10\x03\x12\x16\n\x12\x42OX_FORMAT_CXCYWHR\x10\x04\x12\x16\n\x12\x42OX_FORMAT_CORNERS\x10\x05*x\n\x08Geometry\x12\x18\n\x14GEOMETRY_UNSPECIFIED\x10\x00\x12\x10\n\x0cGEOMETRY_BOX\x10\x01\x12\x11\n\rGEOMETRY_MASK\x10\x02\x12\x16\n\x12GEOMETRY_KEYPOINTS\x10\x03\x12\x15\n\x11GEOMETRY_ORIENTED\x10\x04*{\n\x0bOnDuplicate\x12\x1c\n\x18ON_DUPLICATE_UNSPECIFIED\x10\x00\x12\x17\n\x13ON_DUPLICATE_REFUSE\x10\x01\x12\x1b\n\x17ON_DUPLICATE_KEEP_FIRST\x10\x02\x12\x18\n\x14ON_DUPLICATE_REPLACE\x10\x03*I\n\x04Task\x12\x14\n\x10TASK_UNSPECIFIED\x10\x00\x12\x12\n\x0eTASK_DETECTION\x10\x01\x12\x17\n\x13TASK_CLASSIFICATION\x10\x02\x42\'\n\x0b\x62oxscore.v1P\x01Z\x16\x62oxscore/v1;boxscorev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -28,14 +28,14 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_SESSIONSETTINGS_METADATAENTRY']._serialized_options = b'8\001'
   _globals['_SESSIONSETTINGS_FREQUENCIESENTRY']._options = None
   _globals['_SESSIONSETTINGS_FREQUENCIESENTRY']._serialized_options = b'8\001'
-  _globals['_BOXFORMAT']._serialized_start=2519
-  _globals['_BOXFORMAT']._serialized_end=2671
-  _globals['_GEOMETRY']._serialized_start=2673
-  _globals['_GEOMETRY']._serialized_end=2793
-  _globals['_ONDUPLICATE']._serialized_start=2795
-  _globals['_ONDUPLICATE']._serialized_end=2918
-  _globals['_TASK']._serialized_start=2920
-  _globals['_TASK']._serialized_end=2993
+  _globals['_BOXFORMAT']._serialized_start=2553
+  _globals['_BOXFORMAT']._serialized_end=2705
+  _globals['_GEOMETRY']._serialized_start=2707
+  _globals['_GEOMETRY']._serialized_end=2827
+  _globals['_ONDUPLICATE']._serialized_start=2829
+  _globals['_ONDUPLICATE']._serialized_end=2952
+  _globals['_TASK']._serialized_start=2954
+  _globals['_TASK']._serialized_end=3027
   _globals['_CLASSNAME']._serialized_start=43
   _globals['_CLASSNAME']._serialized_end=83
   _globals['_METADATAVALUE']._serialized_start=85
@@ -55,27 +55,27 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_SESSION']._serialized_start=1372
   _globals['_SESSION']._serialized_end=1631
   _globals['_OPENSESSIONREQUEST']._serialized_start=1634
-  _globals['_OPENSESSIONREQUEST']._serialized_end=1763
-  _globals['_OPENSESSIONRESPONSE']._serialized_start=1765
-  _globals['_OPENSESSIONRESPONSE']._serialized_end=1842
-  _globals['_GETSESSIONREQUEST']._serialized_start=1844
-  _globals['_GETSESSIONREQUEST']._serialized_end=1901
-  _globals['_GETSESSIONRESPONSE']._serialized_start=1903
-  _globals['_GETSESSIONRESPONSE']._serialized_end=1962
-  _globals['_LISTSESSIONSREQUEST']._serialized_start=1964
-  _globals['_LISTSESSIONSREQUEST']._serialized_end=2024
-  _globals['_LISTSESSIONSRESPONSE']._serialized_start=2026
-  _globals['_LISTSESSIONSRESPONSE']._serialized_end=2113
-  _globals['_UPDATESESSIONREQUEST']._serialized_start=2115
-  _globals['_UPDATESESSIONREQUEST']._serialized_end=2239
-  _globals['_UPDATESESSIONRESPONSE']._serialized_start=2241
-  _globals['_UPDATESESSIONRESPONSE']._serialized_end=2303
-  _globals['_FINISHSESSIONREQUEST']._serialized_start=2305
-  _globals['_FINISHSESSIONREQUEST']._serialized_end=2365
-  _globals['_FINISHSESSIONRESPONSE']._serialized_start=2367
-  _globals['_FINISHSESSIONRESPONSE']._serialized_end=2429
-  _globals['_DELETESESSIONREQUEST']._serialized_start=2431
-  _globals['_DELETESESSIONREQUEST']._serialized_end=2491
-  _globals['_DELETESESSIONRESPONSE']._serialized_start=2493
-  _globals['_DELETESESSIONRESPONSE']._serialized_end=2516
+  _globals['_OPENSESSIONREQUEST']._serialized_end=1797
+  _globals['_OPENSESSIONRESPONSE']._serialized_start=1799
+  _globals['_OPENSESSIONRESPONSE']._serialized_end=1876
+  _globals['_GETSESSIONREQUEST']._serialized_start=1878
+  _globals['_GETSESSIONREQUEST']._serialized_end=1935
+  _globals['_GETSESSIONRESPONSE']._serialized_start=1937
+  _globals['_GETSESSIONRESPONSE']._serialized_end=1996
+  _globals['_LISTSESSIONSREQUEST']._serialized_start=1998
+  _globals['_LISTSESSIONSREQUEST']._serialized_end=2058
+  _globals['_LISTSESSIONSRESPONSE']._serialized_start=2060
+  _globals['_LISTSESSIONSRESPONSE']._serialized_end=2147
+  _globals['_UPDATESESSIONREQUEST']._serialized_start=2149
+  _globals['_UPDATESESSIONREQUEST']._serialized_end=2273
+  _globals['_UPDATESESSIONRESPONSE']._serialized_start=2275
+  _globals['_UPDATESESSIONRESPONSE']._serialized_end=2337
+  _globals['_FINISHSESSIONREQUEST']._serialized_start=2339
+  _globals['_FINISHSESSIONREQUEST']._serialized_end=2399
+  _globals['_FINISHSESSIONRESPONSE']._serialized_start=2401
+  _globals['_FINISHSESSIONRESPONSE']._serialized_end=2463
+  _globals['_DELETESESSIONREQUEST']._serialized_start=2465
+  _globals['_DELETESESSIONREQUEST']._serialized_end=2525
+  _globals['_DELETESESSIONRESPONSE']._serialized_start=2527
+  _globals['_DELETESESSIONRESPONSE']._serialized_end=2550
 # @@protoc_insertion_point(module_scope)

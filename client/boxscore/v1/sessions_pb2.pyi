@@ -184,16 +184,18 @@ class Session(_message.Message):
     def __init__(self, name: _Optional[str] = ..., uid: _Optional[str] = ..., settings: _Optional[_Union[SessionSettings, _Mapping]] = ..., revision: _Optional[int] = ..., finished: bool = ..., created: _Optional[float] = ..., updated: _Optional[float] = ..., images: _Optional[_Union[ImageCounts, _Mapping]] = ..., figures: _Optional[_Union[SessionFigures, _Mapping]] = ..., damaged: bool = ...) -> None: ...
 
 class OpenSessionRequest(_message.Message):
-    __slots__ = ("session", "settings", "truth_from", "truth_from_uid")
+    __slots__ = ("session", "settings", "truth_from", "truth_from_uid", "created")
     SESSION_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     TRUTH_FROM_FIELD_NUMBER: _ClassVar[int]
     TRUTH_FROM_UID_FIELD_NUMBER: _ClassVar[int]
+    CREATED_FIELD_NUMBER: _ClassVar[int]
     session: str
     settings: SessionSettings
     truth_from: str
     truth_from_uid: str
-    def __init__(self, session: _Optional[str] = ..., settings: _Optional[_Union[SessionSettings, _Mapping]] = ..., truth_from: _Optional[str] = ..., truth_from_uid: _Optional[str] = ...) -> None: ...
+    created: float
+    def __init__(self, session: _Optional[str] = ..., settings: _Optional[_Union[SessionSettings, _Mapping]] = ..., truth_from: _Optional[str] = ..., truth_from_uid: _Optional[str] = ..., created: _Optional[float] = ...) -> None: ...
 
 class OpenSessionResponse(_message.Message):
     __slots__ = ("session", "created")

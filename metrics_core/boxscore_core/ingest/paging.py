@@ -12,7 +12,7 @@ from boxscore.model.inputs import ABSENT, Array
 from ..geometry.base import Geometry
 from ..runtime.arrays import distinct, where
 from ..runtime.threads import chunks
-from ..runtime.work import stop_if_cancelled
+from ..runtime.work import pausing, stop_if_cancelled
 from ..store.records import Records
 from ..store.side import ON_DISK, ArrivingSide, StoredSide, recorded
 from ..store.store import Store
@@ -97,7 +97,8 @@ def summaries_of(store: Store, geometry: Geometry, cut: Cut, slots: Array) -> Su
             summaries.put(
                 at_hand[first:last], _summarise(store, geometry, cut, at_hand[first:last])
             )
-    for arriving, images, targets in _from_disk(store, geometry, {side.name: unknown[is_away]}):
+    away = _from_disk(store, geometry, {side.name: unknown[is_away]})
+    for arriving, images, targets in pausing(away):
         summaries.put(targets[images], summarise_arriving(store, geometry, cut, arriving, images))
     return summaries
 

@@ -1,7 +1,7 @@
 """Image ids to dense slots, and the order of ids that breaks ties in score."""
 
 from bisect import bisect
-from itertools import repeat
+from itertools import compress, repeat
 from operator import add
 
 import numpy as np
@@ -82,6 +82,11 @@ class ImageIds:
         for slot in slots.tolist():
             del self._slots[self.ids[slot]]
             self.ids[slot] = ""
+
+    def unrank_vacant(self) -> None:
+        is_kept = list(map(bool, self.at(self._sorted_slots)))
+        self._sorted_keys = list(compress(self._sorted_keys, is_kept))
+        self._sorted_slots = self._sorted_slots[np.array(is_kept, np.bool_)]
 
     def keep(self, slots: Array) -> None:
         """Only those, numbered anew."""

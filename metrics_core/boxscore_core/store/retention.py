@@ -85,6 +85,16 @@ def remove(store: Store, slots: Array) -> None:
         _close_gaps(store)
 
 
+def purge(store: Store) -> None:
+    """Free what removed images have left behind. A vacant slot then holds nothing of them."""
+    store.image_ids.unrank_vacant()
+    for summaries in store.summaries.values():
+        summaries.drop_garbage()
+    for side in store.sides.values():
+        if side.drop_garbage():
+            store.journal.forget()  # views hold the numbers of rows
+
+
 def _close_gaps(store: Store) -> None:
     kept = occupied(store)
     store.image_ids.keep(kept)

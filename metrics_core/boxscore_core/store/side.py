@@ -332,7 +332,12 @@ class StoredSide:
 
     def compact(self) -> bool:
         """Drop the garbage if it is most of the rows, and say whether rows moved."""
-        if self.used < _FEWEST_ROWS_TO_COMPACT or 2 * self._garbage <= self.used:
+        is_worth_it = self.used >= _FEWEST_ROWS_TO_COMPACT and 2 * self._garbage > self.used
+        return is_worth_it and self.drop_garbage()
+
+    def drop_garbage(self) -> bool:
+        """Whether rows moved."""
+        if not self._garbage:
             return False
         self._keep_rows(self._held())
         return True

@@ -216,6 +216,10 @@ class Summaries:
         self._garbage += int(self.lengths[images].sum())
         self.counts[images], self.lengths[images] = UNKNOWN, 0
         if 2 * self._garbage > self._used:
+            self.drop_garbage()
+
+    def drop_garbage(self) -> None:
+        if self._garbage:
             self.codes = self._packed(np.arange(len(self.counts)))
             self._starts, self._used = bounds_of(self.lengths)[:-1], len(self.codes)
             self._garbage = 0

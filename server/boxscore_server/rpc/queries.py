@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import AsyncGenerator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, ExitStack
+from contextlib import AsyncExitStack, ExitStack, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -18,7 +18,7 @@ from boxscore.transport.batch_codec import with_batch
 from boxscore.transport.codec import decode_request
 from boxscore.v1.images_pb2 import ExportSessionRequest, ExportSessionResponse
 from boxscore_core.engine.outcomes import THRESHOLDS_PER_WORD
-from boxscore_core.runtime.work import Allowance, Cancelled, allowing
+from boxscore_core.runtime.work import Allowance, Cancelled, Paused, allowing
 
 from ..sessions.cache import SessionCache
 from ..sessions.lifecycle import Sessions
@@ -37,6 +37,7 @@ _MOST_VIEWS_SHARE, _SPARE_VIEW_BYTES = 2, 16 << 20
 _BYTES_PER_VIEW_ROW = 16
 _BUDGET_BYTES_PER_ROW_AT_ONCE = 800
 _EXPORT_BYTES = 24 << 20  # a few batches on their way, from the log to the caller
+_SECONDS_AT_ONCE = 0.5  # of reading boxes from disk, while the session's writes wait
 
 
 class Queries:
@@ -59,6 +60,7 @@ class Queries:
             is_cancelled=lambda: cancelled.is_set() or time.monotonic() > self._deadline,
             rows_at_once=max(budget // _BUDGET_BYTES_PER_ROW_AT_ONCE, 1 << 16),
             rows_in_views=int(need.views // _BYTES_PER_VIEW_ROW) if need else 0,
+            seconds_at_once=_SECONDS_AT_ONCE,
         )
         is_large = need is not None and not self._reservations.is_small(need)
         spare = self._reservations.spare(need) if need and is_large else budget
@@ -121,11 +123,21 @@ class Queries:
                         "memory budget lacks: raise --memory, or ask about fewer IoU thresholds"
                     )
                 await stack.enter_async_context(self._reservations.holding(need))
-                async with holding(map(self._turns.at, names)):
-                    if not copies:
-                        return await self._working(lambda: start()(), need)
-                    finish = await self._working(start, need)
+                if not copies:
+                    return await self._in_turns(names, lambda: start()(), need)
+                finish = await self._in_turns(names, start, need)
             return await self._working(finish)
+
+    async def _in_turns(self, names: Sequence[str], work: Callable[[], T], need: Need) -> T:
+        """Writes go ahead whenever it pauses."""
+        with ExitStack() as pins:
+            while True:
+                async with holding(map(self._turns.at, names)):
+                    with suppress(Paused):
+                        return await self._working(work, need)
+                    pins.close()
+                    for session in filter(None, map(self._cache.loaded, names)):
+                        pins.enter_context(self._cache.pinned(session))  # with its progress
 
     async def ask(self, kind: QueryKind, message: Any, reply: Callable[[Answer], T]) -> T:
         named = [(message.session, message.session_uid, "session")]

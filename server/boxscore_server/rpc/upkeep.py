@@ -50,7 +50,7 @@ class Upkeep:
             now = time.monotonic()
             self._resting_until = {k: t for k, t in self._resting_until.items() if t > now}
             for session in self._cache.all():
-                if _wants_folding(session):
+                if _wants_folding(session) or session.board.wants_purging:
                     self._start(session.name, is_due=False)
             if (started := time.monotonic()) >= next_scan:
                 with suppress(BoxscoreError):
@@ -88,6 +88,7 @@ class Upkeep:
         def current() -> tuple[LoadedSession, SessionRow]:
             row = self._sessions.find(name)
             with self._cache.using(row, expire=expire) as session:
+                session.board.purge_if_due()
                 return session, session.row
 
         async with self._turns.at(name):

@@ -15,6 +15,7 @@ from boxscore import (
     NotFound,
     PermissionDenied,
 )
+from boxscore.model import limits
 from boxscore.model.checks import quoted, require, require_at_most
 from boxscore.model.results import SessionSettings
 from boxscore.model.session_settings import (
@@ -158,6 +159,8 @@ class Sessions:
         Scoreboard(settings)  # which checks the rest
 
         now = time.time()
+        began = request.created if request.HasField("created") else now
+        require(0 <= began < limits.LATEST_TIME, "created", "seconds since 1970", began)
         entries, images = self._copy_truth(source, now) if source else ([], 0)
         row_settings, classes = stored_settings(settings)
         row = SessionRow(
@@ -165,7 +168,7 @@ class Sessions:
             name=request.session,
             revision=len(entries),
             finished=0,
-            created=now,
+            created=began,
             updated=now + images * STEP_SECONDS,
             detected=0,
             labelled=images,
