@@ -77,6 +77,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale lacks
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # or it logs what the error line says anyway
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads for nothing
     gc.set_threshold(50_000)  # importing numba makes many objects and no garbage
     code = run()
     gc.freeze()  # or Python walks all of numba's objects on its way out

@@ -46,7 +46,7 @@ def read_to_score(truth: str, models: Sequence[str], reading: Flags, **fit: Any)
 
 
 def _is_worth_a_process(paths: list[str]) -> bool:
-    if sys.platform != "linux" or "numpy" in sys.modules:  # whose threads make forking unsafe
+    if sys.platform != "linux" or len(os.listdir("/proc/self/task")) > 1:  # unsafe to fork
         return False
     if len(os.sched_getaffinity(0)) < 2 or not all(map(os.path.exists, paths)):
         return False

@@ -12,11 +12,15 @@ import numba
 import numpy as np
 
 from boxscore.model.inputs import Detections, GroundTruth
+from boxscore.model.queries import QUERIES
 
+from .engine.matching import Matches
 from .engine.protocols import PROTOCOLS
 from .engine.ranking import Ranking
+from .engine.scope import Scope
 from .engine.sweep import average_precisions
 from .evaluator import Evaluator
+from .geometry.base import new_pairs
 from .geometry.boxes import overlapping_pairs
 from .runtime.compiler import CACHE_FOLDER, KERNELS, source_digest
 from .runtime.threads import WORKERS
@@ -43,7 +47,7 @@ def is_cached(*, every_query: bool = True) -> bool:
 
 def warm_up(*, every_query: bool = True) -> None:
     """Without `every_query`, only what `metrics` needs; the others compile when first asked."""
-    _share(_match, _rank, every_query=False)
+    _share(_search, _rank_and_match, every_query=False)
     if every_query:
         _share(_ask_about_boxes, _ask_about_labels, every_query=True)
 
@@ -72,15 +76,27 @@ def _evaluator(box: list[float] | None, **settings: Any) -> Evaluator:
     return evaluator
 
 
-def _match() -> None:
-    _evaluator(_BOX, box_format="xywh").confusion()  # which ranks nothing
+def _scope(box: list[float] | None, **settings: Any) -> Scope:
+    board = _evaluator(box, **settings)._board
+    return board._scope(QUERIES["tags"].request(), board._settings({}))
 
 
-def _rank() -> None:
+def _search() -> None:
+    """All that comes before the matcher."""
+    scope = _scope(_BOX, box_format="xywh")
+    no_images = Matches(scope.store, scope.rule, scope.images[:0])
+    _, _, search = next(no_images.searches(0, 0, scope.rule))
+    scope.geometry.pair_finder(scope.store)(search, 0, new_pairs(scope.store, 0))
+
+
+def _rank_and_match() -> None:
     rows, scores, marks = np.zeros(1, np.int32), np.zeros(1), np.ones(1, np.bool_)
     ranking = Ranking.of_rows(rows, rows, rows, scores, 1)
     ranking.count(scores, scores)
     average_precisions(marks, marks, ranking.bounds, rows, PROTOCOLS["coco"].integration)
+    # Last, since by now the other process has cached the kernels that lead up to the matcher.
+    scope = _scope(None, task="classification")
+    Matches(scope.store, scope.rule, scope.images)
 
 
 def _ask_about_boxes() -> None:

@@ -90,3 +90,9 @@ def test_large_files_are_read_in_a_child_with_the_same_outcome(cli, tmp_path):
         apart = subprocess.run([*COMMAND, *arguments], capture_output=True, text=True)
         assert (apart.returncode, apart.stdout, apart.stderr) == (here.code, here.out, here.err)
         assert here.code == (0 if name == "good" else 2)
+    listing = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
+    program = f"{listing}; from boxscore_cli import main; main()"
+    gated = "eval", "gt.json", "good.json", "--fail-under", "map=0"
+    modules = subprocess.check_output([sys.executable, "-c", program, *gated], text=True).split()
+    was_read_here = "boxscore.formats.readers.coco" in modules
+    assert was_read_here == (sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2)
