@@ -4,6 +4,7 @@ import json
 import logging
 import queue
 import resource
+import time
 
 import grpc
 import numpy as np
@@ -158,3 +159,20 @@ def test_sigterm_drains_and_exits_with_streams_open(storage):
         server.start()
         with boxscore.connect(server.address) as again:
             assert again.session("s").metrics().tp == len(acknowledged)
+
+
+def test_a_large_commit_that_fails_leaves_nothing_in_answers(storage, monkeypatch):
+    """It is applied in memory while the disk takes it."""
+
+    def fail(execute, records):
+        time.sleep(0.1)
+        raise boxscore.Unavailable("the disk failed")
+
+    with serving(storage) as client:
+        session = fill(client.session("s", box_format="xywh"), images=2)
+        before = session.metrics()
+        with monkeypatch.context() as patch, pytest.raises(boxscore.NotStored, match="disk failed"):
+            patch.setattr("boxscore_server.storage.tables.insert_entries", fail)
+            fill(session, first=2)
+        assert session.metrics() == before
+        assert fill(session, first=2).metrics().images.scored == 102

@@ -28,7 +28,7 @@ _REST_PER_SCAN = 100  # looking for due sessions takes a hundredth of the time
 _VISITS_PER_KEEP, _LONGEST_PERIOD_SECONDS = 40, 10.0
 _OTHERS_FIRST_SECONDS = 20.0  # the server that has a session loaded gets so long to tend it
 _RETRY_SECONDS = 10.0
-_PAUSE_SECONDS = 1.0
+_SUMMARISING_SECONDS = 1.0  # in one visit
 _KEPT_TAIL = Length(entries=256, nbytes=4 << 20)  # so that other servers need not start again
 _LONG_TAIL = Length(entries=2_048, nbytes=32 << 20)
 _LONGEST_TAIL = Length(entries=8_192, nbytes=192 << 20)  # beyond it, writes wait for folding
@@ -125,7 +125,7 @@ class Upkeep:
             await loop.run_in_executor(self._pool, self._log.trim)
         if session.tail.exceeds(_LONG_TAIL):
             await self._fold(session, row, session.tail.position_leaving(_KEPT_TAIL))
-        deadline, folder = time.monotonic() + _PAUSE_SECONDS, Folder(self._log, session, row)
+        deadline, folder = time.monotonic() + _SUMMARISING_SECONDS, Folder(self._log, session, row)
         async with self._folding.setdefault(name, asyncio.Lock()):
             while is_unfinished := await loop.run_in_executor(self._pool, folder.summarise_again):
                 if time.monotonic() > deadline:
@@ -142,6 +142,5 @@ class Upkeep:
 
 
 def _wants_folding(session: LoadedSession) -> bool:
-    """A burst of large batches goes at full speed, and is folded once it ends."""
-    tail, has_paused = session.tail, time.monotonic() - session.tail.changed_at > _PAUSE_SECONDS
-    return len(tail) > _LONG_TAIL.entries or (has_paused and tail.exceeds(_LONG_TAIL))
+    """A burst goes at full speed, and is folded once it ends."""
+    return session.tail.exceeds(_LONG_TAIL) and not session.tail.is_in_burst

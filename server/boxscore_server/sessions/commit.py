@@ -1,8 +1,10 @@
 """Store batches: judge them, log them in one transaction, and only then show them to queries."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from zlib_ng.zlib_ng import crc32
@@ -13,6 +15,7 @@ from boxscore.transport.batch_merging import decode_batches
 from boxscore.v1.images_pb2 import Acknowledgement, SubmitRequest
 from boxscore_core.ingest.admission import ImageTotals
 from boxscore_core.ingest.arrivals import arrival_clock, arrival_times
+from boxscore_core.runtime.threads import run_all
 
 from ..storage.addresses import addresses_in
 from ..storage.entries import Answered, Entry, Images, Receipt
@@ -27,6 +30,7 @@ from .requests import parse_request
 IMAGES_PER_BATCH = 100_000
 REQUEST_ID_BYTES = 128
 _BATCHES_PER_COMMIT, _BYTES_PER_COMMIT = 256, 12 << 20
+_LARGE_COMMIT_BYTES = 1 << 20
 _REFUSED = (InvalidArgument, LimitExceeded, FailedPrecondition, NotFound)
 
 
@@ -163,14 +167,34 @@ class Committer:
                 has_gaps=row.has_gaps or board.opens_gaps(admission.batch),
                 scoring_bytes=session.scoring_bytes + sum(len(entry.body) for entry in entries),
             )
-        if entries:
-            if (moved := self._log.append(row, entries)) is None:
-                return False
-            with session.applying(entries, moved.head):
-                board.apply(admission, times, addresses=np.concatenate(addresses))
-                session.adopt(moved)
+        apply = partial(board.apply, admission, times, np.concatenate(addresses))
+        if entries and not self._log_and_apply(session, row, entries, apply):
+            return False
         for submission, ack in zip(run, acks, strict=True):
             submission.ack = ack
+        return True
+
+    def _log_and_apply(
+        self,
+        session: LoadedSession,
+        row: SessionRow,
+        entries: list[Entry],
+        apply: Callable[[], None],
+    ) -> bool:
+        """A large commit is applied while the disk takes it, as no query has its turn meanwhile.
+
+        Should the disk then fail, the session is left half changed, and is loaded again.
+        """
+        with ExitStack() as transaction:
+            if (moved := transaction.enter_context(self._log.appending(row, entries))) is None:
+                return False
+            steps = [(transaction.close,), (apply,)]
+            if sum(len(entry.body) for entry in entries) < _LARGE_COMMIT_BYTES:
+                transaction.close()
+                steps = [(apply,)]
+            with session.applying(entries, moved.head):
+                run_all(lambda step: step(), steps)
+                session.adopt(moved)
         return True
 
 

@@ -10,10 +10,18 @@ from boxscore import InvalidArgument
 
 M = TypeVar("M", bound=Message)
 
+_SMALL_BYTES = 8 << 10
+
 
 def parse_request(message_class: type[M], raw: bytes) -> M:
     """An ignored field would make an answer wrong, or reach a later server's kernels unjudged."""
     request = message_class.FromString(raw)
+    if len(raw) <= _SMALL_BYTES:  # quicker than a visit to each of its messages
+        nbytes = request.ByteSize()
+        request.DiscardUnknownFields()
+        if request.ByteSize() == nbytes:
+            return request
+        request = message_class.FromString(raw)
     _require_known(request, "")
     return request
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from ..storage.entries import Entry, Expired
 
+_PAUSE_SECONDS, _LONGEST_BURST_SECONDS = 1.0, 10.0
+
 
 class Length(NamedTuple):
     entries: int
@@ -23,13 +25,20 @@ class Tail:
     def __init__(self, floor: int = 0) -> None:
         self.floor = floor  # the position before its first entry
         self.expiries: list[Expiry] = []
-        self.changed_at = time.monotonic()
+        self._began_at = self._changed_at = time.monotonic()  # of the writes since a pause
         self._sizes: deque[int] = deque()
         self._nbytes = 0
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return len(self._sizes)
+
+    @property
+    def is_in_burst(self) -> bool:
+        """Whether writes are coming, and have not been for long."""
+        now = time.monotonic()
+        has_paused = now - self._changed_at > _PAUSE_SECONDS
+        return not has_paused and now - self._began_at < _LONGEST_BURST_SECONDS
 
     def exceeds(self, length: Length) -> bool:
         return len(self) > length.entries or self._nbytes > length.nbytes
@@ -41,7 +50,10 @@ class Tail:
                 self._nbytes += len(entry.body)
                 if isinstance(entry.header, Expired):
                     self.expiries.append(Expiry(self.floor + len(self), entry.header.time))
-            self.changed_at = time.monotonic()
+            now = time.monotonic()
+            if now - self._changed_at > _PAUSE_SECONDS:
+                self._began_at = now
+            self._changed_at = now
 
     def position_leaving(self, length: Length) -> int:
         """How far to fold, for it to be no longer than that."""

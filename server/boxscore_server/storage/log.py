@@ -238,6 +238,14 @@ class Log:
 
         None if the head is elsewhere by now, or the session is deleted.
         """
+        with self.appending(row, entries, frees_space=frees_space) as moved:
+            return moved
+
+    @contextmanager
+    def appending(
+        self, row: SessionRow, entries: Sequence[Entry], *, frees_space: bool = False
+    ) -> Iterator[SessionRow | None]:
+        """As `append`. The block has the head to itself, and the entries are written as it ends."""
         records, head = tables.chain(row.uid, row.head, entries)
         moved = row._replace(head=head)
         new = HeadRecord.of(moved)
@@ -249,10 +257,9 @@ class Log:
                 new.history, new.updated, new.due, new.checksum, new.state,
                 new.name, row.uid, row.head.history,
             )  # fmt: skip
-            if not update.rowcount:
-                return None
-            tables.insert_entries(execute, records)
-        return moved
+            yield moved if update.rowcount else None
+            if update.rowcount:
+                tables.insert_entries(execute, records)
 
     def delete(self, name: str, uid: str, *, if_at: Head | None = None) -> bool:
         """False if the session has moved on from `if_at`.

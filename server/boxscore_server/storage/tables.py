@@ -1,7 +1,8 @@
 """Storage format 2: its tables, and their rows with their checksums."""
 
+import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from .database import Database, Execute
 from .entries import Entry
 
 FORMAT_VERSION = 2
+_ENTRIES_A_STATEMENT = 64
 
 # Names are UTF-8 bytes, so that no database's encoding or collation matters.
 # A commit touches a head, the end of the log and the log's index. Each further table or index
@@ -158,9 +160,12 @@ def chain(uid: str, head: Head, entries: Iterable[Entry]) -> tuple[list[EntryRec
     return records, head
 
 
-def insert_entries(execute: Execute, records: Iterable[EntryRecord]) -> None:
-    for record in records:
-        execute("INSERT INTO boxscore_log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *record)
+def insert_entries(execute: Execute, records: Sequence[EntryRecord]) -> None:
+    """Many a statement, since each costs a round trip, or a wait for the GIL."""
+    for first in range(0, len(records), _ENTRIES_A_STATEMENT):
+        some = records[first : first + _ENTRIES_A_STATEMENT]
+        rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
+        execute(f"INSERT INTO boxscore_log VALUES {rows}", *itertools.chain(*some))
 
 
 def insert_session(execute: Execute, row: SessionRow, classes: bytes | None) -> bool:
