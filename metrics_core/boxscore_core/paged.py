@@ -62,15 +62,21 @@ class PagedScoreboard(Scoreboard):
         super().__init__(settings)
         warm_up_shape(settings.geometry)
         self._store.archive, self._row_budget = archive, row_budget
-        self.record_bytes = 0
+        # Kept up to date, to be read without the lock.
+        self.stored_bytes = self.record_bytes = self._derived_bytes = 0
+
+    @property
+    def nbytes(self) -> int:
+        return self.stored_bytes + self._derived_bytes
 
     @property
     def scored_bytes(self) -> int:
         """What the rows of all the labelled images take, once they are in memory."""
         return self._store.scored_bytes
 
-    def _measure_stored(self) -> None:
-        super()._measure_stored()
+    def _note_size(self) -> None:
+        self._derived_bytes = self._views.nbytes + self._selections.nbytes
+        self.stored_bytes = self._store.nbytes
         sides = self._store.sides.values()
         self.record_bytes = self.stored_bytes - sum(side.row_bytes for side in sides)
 
@@ -98,7 +104,7 @@ class PagedScoreboard(Scoreboard):
                 )
             self.drop_rows()
         load_rows(store, self._geometry, slots)
-        self._measure_stored()
+        self._note_size()
 
     def drop_rows(self) -> None:
         """Keep only what a write needs."""
@@ -106,7 +112,7 @@ class PagedScoreboard(Scoreboard):
             self.drop_derived()
             for side in self._store.sides.values():
                 side.drop_rows()
-            self._measure_stored()
+            self._note_size()
 
     def snapshot(self) -> Snapshot:
         with self._lock:
@@ -138,7 +144,7 @@ class PagedScoreboard(Scoreboard):
         with self._lock:
             restore(self._store, records, self.cut)
             self.expires_at = 0.0
-            self._measure_stored()
+            self._note_size()
 
     def has_due(self, ids: Sequence[str]) -> bool:
         """Whether any of those images has outlived its time."""
@@ -183,7 +189,7 @@ class PagedScoreboard(Scoreboard):
             except (InvalidArgument, LimitExceeded):  # as when sizes are lacking; the rest stands
                 figures = {}
             found = recent(scope, seconds=seconds, tag=tag, most=most)
-            self._measure_derived()
+            self._note_size()
             return Pulse(self.revision, self.finished, image_counts(scope), figures, found)
 
     def admit_logged(self, batch: Batch, accepted: Array, arrivals: Array) -> Admission:

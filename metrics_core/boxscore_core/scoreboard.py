@@ -53,7 +53,6 @@ class Scoreboard:
         self._store = Store(settings)
         self._selections, self._views = Selections(self._store), Views(self._store)
         self._lock = threading.RLock()
-        self.stored_bytes = self.derived_bytes = 0  # kept up to date, to be read without the lock
         self.expires_at = math.inf  # no image does before this time
         self._purge_at = math.inf
         self.check_changes(vars(settings))
@@ -92,7 +91,11 @@ class Scoreboard:
     @property
     def nbytes(self) -> int:
         """About how much memory the data and its views hold."""
-        return self.stored_bytes + self.derived_bytes
+        with self._lock:
+            return self._store.nbytes + self._views.nbytes + self._selections.nbytes
+
+    def _note_size(self) -> None:
+        """Called after all that may change it."""
 
     # One writer at a time admits a batch, logs it if it keeps a log, and then applies it.
 
@@ -121,7 +124,7 @@ class Scoreboard:
                 if stored.compact():
                     store.journal.forget()  # views hold the numbers of rows
             store.revision += 1
-            self._measure_stored()
+            self._note_size()
 
     def _take_rows(self, admission: Admission, slots: Array) -> None:
         for side, _ in admission.sides:
@@ -158,7 +161,7 @@ class Scoreboard:
             retention.remove(self._store, slots)
             self._store.revision += 1
             self._purge_at = min(self._purge_at, time.monotonic() + _PURGE_SECONDS)
-            self._measure_stored()
+            self._note_size()
 
     @property
     def wants_purging(self) -> bool:
@@ -170,7 +173,7 @@ class Scoreboard:
             with self._lock:
                 retention.purge(self._store)
                 self._purge_at = math.inf
-                self._measure_stored()
+                self._note_size()
 
     def expire_unlogged(self, now: float) -> None:
         with self._lock:
@@ -215,7 +218,7 @@ class Scoreboard:
         with self._lock:
             self._views.clear()
             self._selections.clear()
-            self.derived_bytes = 0
+            self._note_size()
 
     def _settings(self, given: Mapping[str, Any]) -> Settings:
         """A query's settings, with the session's and the protocol's defaults filled in."""
@@ -273,7 +276,7 @@ class Scoreboard:
         with ExitStack() as stack:
             for board in sorted(boards, key=id):  # one order, so no deadlock
                 stack.enter_context(board._lock)
-                stack.callback(board._measure_derived)
+                stack.callback(board._note_size)
             settings = self._settings(request.settings)
             scope = self._scope(request, settings, whole=other is not None)
             self._require_rows(_rows_read(request, scope))
@@ -292,13 +295,6 @@ class Scoreboard:
             return answer
 
         return finished
-
-    def _measure_derived(self) -> None:
-        self.derived_bytes = self._views.nbytes + self._selections.nbytes
-        self._measure_stored()
-
-    def _measure_stored(self) -> None:
-        self.stored_bytes = self._store.nbytes
 
     def verdicts(self, request: Request) -> Verdicts:
         """Of every image that passes the filters, waiting ones included."""

@@ -157,3 +157,15 @@ def test_public_iou():
     assert boxscore_core.iou([], second, box_format="xyxy").shape == (0, 30)
     with pytest.raises(ValueError, match="shape"):
         boxscore_core.iou([[1, 2, 3]], second, box_format="xyxy")
+
+
+@pytest.mark.parametrize("other", ["007", "frame", "9" * 18, "1" + "0" * 18, "9" * 30, "٣"])
+def test_ties_keep_their_order_when_another_kind_of_id_joins_plain_numbers(other):
+    images = random_images(7, count=300)
+    images[-1] = replace(images[-1], id=other)
+    live = evaluate(images[:-1])
+    live.metrics()
+    add(live, images[-1:])
+    ordered = sorted(images, key=lambda one: int(one.id) if one.id not in ("frame", "٣") else 1e99)
+    stats, _ = pycocotools([replace(one, id=n) for n, one in enumerate(ordered)], None, 100)
+    assert_close(list(live.metrics().coco_stats), stats)

@@ -26,7 +26,7 @@ _UNIT = np.ones((1, 2))
 
 def is_normalized(boxes: Floats) -> bool:
     """Whether most boxes are fractions of the image. Rows of zeros say nothing."""
-    sample = _sample(boxes)
+    sample = np.asfortranarray(_sample(boxes))  # numpy is slow along a short axis
     small = (np.abs(sample) <= _LARGEST_FRACTION).all(axis=1)
     fractional = (sample != sample.round()).any(axis=1)
     return bool((small & fractional).sum() > (~small).sum())
@@ -92,7 +92,7 @@ def box_format(side: Annotations, sizes: Floats) -> str:
         return stated
     if not len(side.boxes):
         return side.box_formats[0]
-    boxes = np.asfortranarray(_sample(side.boxes))  # numpy is slow along an axis of two
+    boxes = np.asfortranarray(_sample(side.boxes))
     limits = _UNIT if side.normalized else np.asfortranarray(sizes.take(_sample(side.image), 0))
     misfits = {layout: _misfit(boxes, layout, limits) for layout in BOX_FORMATS}
     path, flag = side.source, f"--{side.source.role}-box-format"

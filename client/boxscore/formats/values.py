@@ -21,6 +21,7 @@ Mask = NDArray[np.bool_]
 
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "[]")
 _SCALARS = (str, int, float)
+_TOO_MANY_DIGITS = 10**limits.DIGITS
 _PEEK_BYTES = 1 << 13
 _LONGEST_NUMBER = 400  # characters; float64 written out in full takes up to 330
 _WHOLE = re.compile(rf"[-+]?[0-9]{{1,{limits.DIGITS}}}(?=([.,]0{{1,2}}|\.0*)?$)")
@@ -66,7 +67,7 @@ def normal_name(text: str) -> str:
 def whole_number(value: object) -> int | None:
     """The integer that 3, 3.0, "3" or numpy's "3.0e+00" stands for; None for anything else."""
     if type(value) is int:
-        return value if abs(value) < 10**limits.DIGITS else None
+        return value if abs(value) < _TOO_MANY_DIGITS else None
     text = text_of(value)
     match = _WHOLE.match(str(float(text)) if _EXPONENT.fullmatch(text) else text)
     return int(match[0]) if match else None

@@ -32,6 +32,7 @@ from .ragged import bounds_of as bounds_of
 from .ragged import rows_of as rows_of
 from .shapes import keypoint_rows, label_lists
 
+_FEW_IMAGES = 100
 _WRONG_SHAPE = {
     "boxes": "without a box_format, such as one for classification",
     "masks": 'whose geometry is not "mask"',
@@ -83,12 +84,16 @@ def lists_of(side: Any, name: str) -> dict[str, Any]:
     return {column: given for column, given in lists if given is not None}
 
 
-def checked_counts(values: Any, rows: int, images: int, name: str) -> list[int]:
+def checked_counts(values: Any, rows: int, images: int, name: str) -> list[int] | Array:
+    """A copy: a list if they are few, for which Python is quicker than numpy."""
     if values is None:
         if images != 1 and rows:
             raise InvalidArgument(f"{name}.counts is needed: how many rows each image has")
         return [rows] * images
     counts = numbers(values, (images,), f"{name}.counts")
+    are_many = images > _FEW_IMAGES and counts.dtype.kind == "i"
+    if are_many and 0 <= counts.min() <= counts.max() <= rows == counts.sum():
+        return counts.astype(np.int64)
     listed: list[int] = counts.tolist()
     if images and (counts.dtype.kind == "f" or min(listed) < ABSENT):
         raise InvalidArgument(f"{name}.counts must be integers: 0 or more, or -1 for absent")
@@ -146,6 +151,9 @@ def narrow_labels(batch: Batch) -> tuple[Batch, dict[int, str]]:
         if side.labels.dtype == np.int32:
             continue
         setattr(batch, name, side := copy(side))
+        if side.labels.dtype == np.int64 and not np.bitwise_or.reduce(side.labels) >> 31:
+            side.labels = side.labels.astype(np.int32)  # they all fit
+            continue
         with np.errstate(invalid="ignore"):
             given, side.labels = side.labels, side.labels.astype(np.int32)
         if not len(rows := (side.labels != given).nonzero()[0][::-1]):

@@ -58,6 +58,8 @@ def image_id_text(image_id: Any) -> str:
 def image_id_texts(image_ids: Any) -> list[str]:
     is_list = hasattr(image_ids, "__iter__") and not isinstance(image_ids, str)
     require(is_list, "image_ids", "a list", image_ids)
+    if type(image_ids) is np.ndarray and image_ids.ndim == 1 and image_ids.dtype.kind in "iu":
+        return [f"{number}" for number in image_ids.tolist()]
     ids = image_ids.tolist() if hasattr(image_ids, "tolist") else list(image_ids)
     kinds = set(map(type, ids))
     if kinds == {str} and "".join(ids).isascii():

@@ -45,7 +45,7 @@ class _Sides:
 
     def __init__(self, images: int) -> None:
         self.images, self.rows, self.form = images, 0, Form([], [])
-        self.counts: list[list[int]] = []
+        self.counts: list[Iterable[int]] = []
         self.arrays: list[bytes] = []
         self.others: dict[tuple[str, str], Any] = {}  # the columns that are not plain numbers
 

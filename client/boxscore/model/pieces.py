@@ -1,5 +1,6 @@
 """Images that wait in a queue: one large call, or many small ones that are joined when needed."""
 
+from collections.abc import Iterable
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
@@ -74,7 +75,7 @@ class BatchPiece:
 class Call(NamedTuple):
     nbytes: int
     image_ids: list[str]
-    counts: list[list[int]]  # by side
+    counts: list[Iterable[int]]  # by side
     arrays: list[bytes]  # the cheapest copy to make and to join
     attributes: list[Any]  # only a call with one image has any
 

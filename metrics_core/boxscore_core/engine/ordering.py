@@ -89,13 +89,16 @@ def _unpack_keys(
                 _settle_run(keys[start:end], index_mask, scores, source.rows, spare)
             start = end
 
-    hits, hit_rows = 0, keys[bounds[0] :]  # the keys already read make room for the list
-    for place in range(bounds[0], bounds[len(bounds) - 1]):
-        at, n = unsigned(place), keys[unsigned(place)] & index_mask
-        kind = source.kinds[unsigned(n)]
-        out.rows[at], out.images[at] = source.rows[unsigned(n)], source.images[unsigned(n)]
-        out.kinds[at], hit_rows[unsigned(hits)] = kind, n
-        hits += kind & HIT != 0
+    first, last = bounds[0], bounds[len(bounds) - 1]
+    for place in range(first, last):
+        at, n = unsigned(place), unsigned(keys[unsigned(place)] & index_mask)
+        out.rows[at], out.images[at] = source.rows[n], source.images[n]
+        out.kinds[at] = source.kinds[n]
+    # A loop apart: where it writes depends on what it reads, so cache misses could not overlap.
+    hits, hit_rows = 0, keys[first:]  # the keys already read make room for the list
+    for place in range(first, last):
+        hit_rows[unsigned(hits)] = keys[unsigned(place)] & index_mask
+        hits += out.kinds[unsigned(place)] & HIT != 0
     for n in range(hits):
         hit = unsigned(hit_of[unsigned(hit_rows[n])])
         for column in range(HIT_COLUMNS):

@@ -120,15 +120,18 @@ class Views:
         view = self._kept.pop((rule, wanted), None)
         if view is None or not view.catch_up(images, slides=slides):
             del view
-            self._make_room(int(self._store.detections.counts_of(images).sum()))
+            self._make_room(images)
             view = View(self._store, rule, images)
         self._kept[rule, wanted] = view
         self.nbytes = sum(view.nbytes for view in self._kept.values())
         return view
 
-    def _make_room(self, rows: int) -> None:
-        kept, detections = self._kept, self._store.detections.used
-        most_rows = min(self.MOST_COPIES * detections + self.SPARE_ROWS, rows_in_views()) - rows
+    def _make_room(self, images: Array) -> None:
+        if not (kept := self._kept):
+            return
+        side = self._store.detections
+        most_rows = min(self.MOST_COPIES * side.used + self.SPARE_ROWS, rows_in_views())
+        most_rows -= int(side.counts_of(images).sum())
         while kept and (
             len(kept) >= self.MOST or sum(len(v.ranking) for v in kept.values()) > most_rows
         ):

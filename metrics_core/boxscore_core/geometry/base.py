@@ -14,7 +14,7 @@ from ..runtime.work import stop_if_cancelled
 from ..store.side import ArrivingSide, Facts, StoredSide
 from ..store.store import Store
 
-_PAIRS_AT_ONCE = 1 << 16
+_FEWEST_PAIRS, _PAIRS_AT_ONCE = 1 << 12, 1 << 16
 
 
 class Problem(NamedTuple):
@@ -114,7 +114,7 @@ class Geometry(ABC):
 
 
 def new_pairs(store: Store, detections: int) -> Pairs:
-    room = _PAIRS_AT_ONCE + store.truth.most
+    room = min(max(detections, _FEWEST_PAIRS), _PAIRS_AT_ONCE) + store.truth.most
     places, objects = np.empty((2, room), np.int32)
     return Pairs(places, objects, np.empty(room), np.empty(detections))
 

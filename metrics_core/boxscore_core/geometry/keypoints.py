@@ -168,19 +168,19 @@ class Keypoints(Shape):
     def _reaches(self, store: Store) -> Reaches:
         truth = store.truth
 
-        def fill(side: StoredSide, rows: Array, least: float, out: Array) -> None:
+        def around_points(rows: Array, least: float) -> Array:
             """For a mean of `least`, some point must score as much."""
-            reach = side.column_at("tight", rows, 4)
-            if side is truth:
-                unlabelled = where(truth.flags[rows] & NO_KEYPOINTS)
-                x, y, width, height = truth.column_at("bounds", rows[unlabelled], 4).T
-                reach[unlabelled] = np.column_stack([x - width, y - height, 3 * width, 3 * height])
-                spread = -math.log(least) / self._falloffs.min()
-                radii = np.sqrt(spread * (self._areas(truth, rows) + _EPSILON))
-                reach += np.minimum(radii, 4 * LARGEST_COORDINATE)[:, None] * [-1, -1, 2, 2]
-            out[rows] = reach
+            reach = truth.column_at("tight", rows, 4)
+            unlabelled = where(truth.flags[rows] & NO_KEYPOINTS)
+            x, y, width, height = truth.column_at("bounds", rows[unlabelled], 4).T
+            reach[unlabelled] = np.column_stack([x - width, y - height, 3 * width, 3 * height])
+            spread = -math.log(least) / self._falloffs.min()
+            radii = np.sqrt(spread * (self._areas(truth, rows) + _EPSILON))
+            reach += np.minimum(radii, 4 * LARGEST_COORDINATE)[:, None] * [-1, -1, 2, 2]
+            return reach
 
-        return computed_reaches(store, fill)
+        of_objects = computed_reaches(truth, around_points)
+        return lambda search: (store.detections.columns["tight"], of_objects(search))
 
     def _measure(
         self, store: Store, detections: Array, objects: Array, least: float, out: Array

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -87,14 +88,17 @@ class Gaussians(Oriented):
     """Compared by ProbIoU, as Ultralytics does. Boxes that do not touch can be similar."""
 
     def _reaches(self, store: Store) -> Reaches:
-        def fill(side: StoredSide, rows: Array, least: float, out: Array) -> None:
+        def around_centres(side: StoredSide, rows: Array, least: float) -> Array:
             # Along an axis, the distance is at least offset^2 / (4 (sum of the deviations)^2).
             distance = -math.log(max(least * (2 - least), LEAST_DISTANCE))
             gaussians = _gaussians(side, rows)
             halves = 2 * np.sqrt(distance * gaussians[:, 2:4])
-            out[rows] = np.hstack([gaussians[:, :2] - halves, 2 * halves])
+            return np.hstack([gaussians[:, :2] - halves, 2 * halves])
 
-        return computed_reaches(store, fill)
+        ours, theirs = (
+            computed_reaches(side, partial(around_centres, side)) for side in store.sides.values()
+        )
+        return lambda search: (ours(search), theirs(search))
 
     def _measure(
         self, store: Store, detections: Array, objects: Array, least: float, out: Array

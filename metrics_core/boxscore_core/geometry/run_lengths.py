@@ -177,6 +177,12 @@ def shared_pixels(ours: Array, our_count: int, theirs: Array, their_count: int) 
         our_stop, their_stop = ours[unsigned(i + 1)], theirs[unsigned(j + 1)]
         start = max(ours[unsigned(i)], theirs[unsigned(j)])
         shared += max(min(our_stop, their_stop) - start, 0)
+        # Mostly both go on to the next column, and a branch that is predicted spares a wait.
+        if i + 2 < our_count and j + 2 < their_count:
+            following = min(ours[unsigned(i + 2)], theirs[unsigned(j + 2)])
+            if following >= max(our_stop, their_stop):
+                i, j = i + 2, j + 2
+                continue
         i += 2 * (our_stop <= their_stop)
         j += 2 * (our_stop > their_stop)
     return shared

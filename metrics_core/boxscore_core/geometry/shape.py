@@ -228,19 +228,16 @@ def has_box(side: ArrivingSide) -> Array:
 
 
 def computed_reaches(
-    store: Store, fill: Callable[[StoredSide, Array, float, Array], None]
-) -> Reaches:
-    """For reaches that depend on the least similarity: `fill(side, rows, least, reaches)`."""
-    sides = store.detections, store.truth
-    ours, theirs = (np.empty((side.used, 4)) for side in sides)  # untouched pages cost nothing
-    latest = None
+    side: StoredSide, compute: Callable[[Array, float], Array]
+) -> Callable[[Search], Array]:
+    """For reaches that depend on the least similarity: `compute(rows, least)`."""
+    by_row, latest = np.empty((side.used, 4)), None  # untouched pages cost nothing
 
-    def reaches(search: Search) -> tuple[Array, Array]:
+    def reaches(search: Search) -> Array:
         nonlocal latest
         if search is not latest:
-            latest, images = search, search.slots()
-            for side, out in zip(sides, (ours, theirs), strict=True):
-                fill(side, side.rows_of(images), search.least_similarity, out)
-        return ours, theirs
+            latest, rows = search, side.rows_of(search.slots())
+            by_row[rows] = compute(rows, search.least_similarity)
+        return by_row
 
     return reaches

@@ -1,8 +1,7 @@
 """Image ids to dense slots, and the order of ids that breaks ties in score."""
 
 from bisect import bisect
-from itertools import compress, repeat
-from operator import add
+from itertools import compress, count, repeat
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from ..runtime.arrays import with_room
 
 _BYTES_PER_ID, _BYTES_PER_RANKED_ID = 130, 80  # besides its characters
 _FEW = 256  # ids that are quicker to sort, or to insert one by one, than to rank with all others
+_POWERS_OF_TEN = 10 ** np.arange(19)
 
 
 def _order_key(image_id: str) -> str:
@@ -24,11 +24,14 @@ def _order_key(image_id: str) -> str:
     return chr(len(number)) + number + image_id
 
 
-def _order_keys(ids: list[str]) -> list[str]:
+def _as_numbers(ids: list[str]) -> Array | None:
+    """None unless all are numbers of at most 18 digits, with no leading zero."""
     text = "".join(ids)
-    if text.isdigit() and text.isascii() and min(ids) >= "1":  # the same keys, with no Python call
-        return list(map(add, map(chr, map(len, ids)), ids))
-    return list(map(_order_key, ids))
+    if not (text.isascii() and text.encode().isdigit()):
+        return None
+    numbers = np.fromstring(" ".join(ids), np.int64, sep=" ")
+    digits = _POWERS_OF_TEN.searchsorted(np.maximum(numbers, 1), "right")
+    return numbers if digits.sum() == len(text) and digits.max() < len(_POWERS_OF_TEN) else None
 
 
 def _argsort(keys: list[str]) -> list[int]:
@@ -43,7 +46,8 @@ class ImageIds:
         self.ids: list[str] = []  # empty in a vacant slot
         self._id_bytes = 0
         self._slots: dict[str, int] = {}
-        # Only images that a query has had to order are ranked.
+        # Only images that a query has had to order are ranked. While their ids are all plain
+        # numbers, each is its own rank, and nothing is sorted.
         self._sorted_keys: list[str] = []
         self._sorted_slots: Array = np.empty(0, np.int64)
         self._ranks: Array = np.empty(0, np.int64)  # by slot; -1 if not ranked
@@ -71,10 +75,13 @@ class ImageIds:
 
     def add(self, ids: list[str]) -> Array:
         """Give slots to ids that have none, some of which may repeat, and return them."""
-        distinct, first = list(dict.fromkeys(ids)), len(self.ids)
-        self._slots.update(zip(distinct, range(first, first + len(distinct)), strict=True))
+        distinct, first, held = ids, len(self.ids), len(self._slots)
+        self._slots.update(zip(ids, count(first)))
+        if len(self._slots) < held + len(ids):
+            distinct = list(dict.fromkeys(ids))
+            self._slots.update(zip(distinct, count(first)))
         self.ids += distinct
-        self._id_bytes += sum(map(len, distinct)) + _BYTES_PER_ID * len(distinct)
+        self._id_bytes += len("".join(distinct)) + _BYTES_PER_ID * len(distinct)
         self._ranks = with_room(self._ranks, first, len(self.ids), -1)
         return np.arange(first, len(self.ids)) if len(distinct) == len(ids) else self.find(ids)
 
@@ -96,16 +103,22 @@ class ImageIds:
 
     def ranks(self, slots: Array) -> Array:
         """By slot: a number that rises with the id, for at least these distinct images."""
-        if len(new := slots[self._ranks[slots] < 0]):
-            keys = _order_keys(self.at(new))
-            if len(new) <= _FEW < len(self._sorted_keys):
-                self._insert(new, keys)
-            else:
-                keys = self._sorted_keys + keys
-                order = _argsort(keys)
-                self._sorted_keys = list(map(keys.__getitem__, order))
-                self._sorted_slots = np.concatenate([self._sorted_slots, new])[order]
-            self._ranks[self._sorted_slots] = np.arange(len(self._sorted_slots))
+        if not len(new := slots[self._ranks[slots] < 0]):
+            return self._ranks
+        if not self._sorted_keys:
+            if (numbers := _as_numbers(self.at(new))) is not None:
+                self._ranks[new] = numbers
+                return self._ranks
+            self._ranks[:], new = -1, slots
+        keys = list(map(_order_key, self.at(new)))
+        if len(new) <= _FEW < len(self._sorted_keys):
+            self._insert(new, keys)
+        else:
+            keys = self._sorted_keys + keys
+            order = _argsort(keys)
+            self._sorted_keys = list(map(keys.__getitem__, order))
+            self._sorted_slots = np.concatenate([self._sorted_slots, new])[order]
+        self._ranks[self._sorted_slots] = np.arange(len(self._sorted_slots))
         return self._ranks
 
     def _insert(self, slots: Array, keys: list[str]) -> None:
@@ -117,9 +130,10 @@ class ImageIds:
 
     def order(self, slots: Array) -> Array:
         """The permutation that sorts distinct images by id."""
-        if len(slots) <= _FEW:
-            return np.array(_argsort(_order_keys(self.at(slots))), np.int64)
-        return np.argsort(self.ranks(slots)[slots], kind="stable")
+        if len(slots) <= _FEW < len(self._sorted_keys):
+            return np.array(_argsort(list(map(_order_key, self.at(slots)))), np.int64)
+        order: Array = self.ranks(slots)[slots].argsort(kind="stable")
+        return order
 
     def in_order(self, slots: Array) -> Array:
         ordered: Array = slots[self.order(slots)]

@@ -53,6 +53,7 @@ _NO_IMAGES = {field: np.empty(0, dtype) for field, (dtype, _) in _BY_IMAGE.items
 ON_DISK = -1
 _FEWEST_ROWS_TO_COMPACT = 20_000
 _BYTES_PER_LIST = 200
+_BYTES_COPIED_PER_ROW = 64  # in the time that matching a row takes
 _NO_FLAGS = np.empty(0, np.uint8)
 
 
@@ -195,13 +196,22 @@ def _used_bytes(column: Array | Ragged, used: int) -> int:
     return used * column.strides[0]
 
 
-def _extended(column: Ragged, used: int, rows: Ragged) -> Ragged:
-    start = int(column.bounds[used])
-    values = with_room(column.values, start, start + len(rows.values))
-    bounds = with_room(column.bounds, used + 1, used + 1 + len(rows))
-    values[start : start + len(rows.values)] = rows.values
-    bounds[used + 1 : used + 1 + len(rows)] = rows.bounds[1:] + start
-    return Ragged(values, bounds)
+def _append(array: Array, used: int, rows: Array, copies: list[tuple[Array, Array]]) -> Array:
+    """The array with room for some rows. Their copying is added to `copies`."""
+    array = with_room(array, used, used + len(rows))
+    copies.append((array[used : used + len(rows)], rows))
+    return array
+
+
+def _copy_all(copies: list[tuple[Array, Array]]) -> None:
+    threads = threads_for(sum(rows.nbytes for _, rows in copies) // _BYTES_COPIED_PER_ROW)
+
+    def copy_share(share: int) -> None:
+        for target, rows in copies:
+            part = slice(len(rows) * share // threads, len(rows) * (share + 1) // threads)
+            target[part] = rows[part]
+
+    run_all(copy_share, [(share,) for share in range(threads)])
 
 
 class StoredSide:
@@ -310,25 +320,24 @@ class StoredSide:
 
     def append(self, slots: Array, columns: dict[str, Array], counts: Array) -> None:
         bounds = bounds_of(counts) + self.used
-        if threads_for(len(columns["classes"]) // 2) > 1:
-            run_all(self._extend, list(columns.items()))
-        else:
-            for name, rows in columns.items():
-                self._extend(name, rows)
+        copies: list[tuple[Array, Array]] = []
+        for name, rows in columns.items():
+            if len(rows):
+                self.columns[name] = self._extended(self.columns.get(name, rows[:0]), rows, copies)
+        _copy_all(copies)
         self.starts[slots] = bounds[:-1]
         self.used, self.most = int(bounds[-1]), max(self.most, int(counts[counts.argmax()]))
 
-    def _extend(self, name: str, rows: Array | Ragged) -> None:
-        if not len(rows):
-            return
+    def _extended(self, column: Any, rows: Any, copies: list[tuple[Array, Array]]) -> Any:
         if isinstance(rows, Ragged):
-            self.columns[name] = _extended(self.columns.get(name, rows[:0]), self.used, rows)
-            return
-        column = self.columns.get(name, rows[:0])
+            start = int(column.bounds[self.used])
+            return Ragged(
+                _append(column.values, start, rows.values, copies),
+                _append(column.bounds, self.used + 1, rows.bounds[1:] + start, copies),
+            )
         if rows.itemsize > column.itemsize:
             column = column[: self.used].astype(rows.dtype)
-        column = self.columns[name] = with_room(column, self.used, self.used + len(rows))
-        column[self.used : self.used + len(rows)] = rows
+        return _append(column, self.used, rows, copies)
 
     def compact(self) -> bool:
         """Drop the garbage if it is most of the rows, and say whether rows moved."""

@@ -92,10 +92,16 @@ def _pairs(
     images = np.arange(np.count_nonzero(bounds_of(taken * objects.counts)[:-1] <= _PAIRS))
     counts, taken = found.counts[images], taken[images]
     rows = found.rows[: counts.sum()]
-    ranked = rows[np.lexsort((-np.asarray(detections.scores)[rows], images.repeat(counts)))]
+    ranked = _by_falling_score(rows, np.asarray(detections.scores)[rows], images.repeat(counts))
     best, owners = ranked[rows_of(bounds_of(counts)[:-1], taken)], images.repeat(taken)
     partners = rows_of(bounds_of(objects.counts)[owners], objects.counts[owners])
     return best.repeat(objects.counts[owners]), objects.rows[partners]
+
+
+def _by_falling_score(rows: Indices, scores: Floats, images: Indices) -> Indices:
+    """Within each image. Most models write them so."""
+    rises = (scores[1:] > scores[:-1]) & (images[1:] == images[:-1])
+    return rows[np.lexsort((-scores, images))] if rises.any() else rows
 
 
 def _overlap(first: Floats, second: Floats) -> np.ndarray:

@@ -150,7 +150,7 @@ def _check_labels(reject: Reject, labels: Labels, source: Source) -> None:
         id_ = whole_number(label)
         if id_ is not None and not 0 <= id_ - shift <= limits.LARGEST_CLASS_ID and id_ != 0:
             return f"the class id {id_} is not between 0 and {limits.LARGEST_CLASS_ID}"
-        return "" if text_of(label) else "the class is missing"
+        return "" if id_ is not None or text_of(label) else "the class is missing"
 
     faults = [fault(label) for label in labels.distinct]
     if any(faults):

@@ -15,7 +15,6 @@ LINES_SUFFIXES = (".jsonl", ".ndjson")
 # What a parser raises for content that it cannot take, UnicodeDecodeError included.
 PARSE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 
-_OBJECT_ON_EACH_LINE = re.compile(rb"\s*\{[^\n]*\}[ \t\r]*\n\s*\{")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _BETWEEN_VALUES = re.compile(r"[\s,\[]*")
 _OUTLINED_RECORDS = 5
@@ -58,9 +57,11 @@ def outline(file: File) -> Outline:
 
 
 def is_lines(file: File) -> bool:
-    if file.head.lstrip().startswith(b"["):
+    first, _, rest = file.head.lstrip().partition(b"\n")
+    if first.startswith(b"["):
         return False
-    return file.suffix in LINES_SUFFIXES or bool(_OBJECT_ON_EACH_LINE.match(file.head))
+    is_object = first.startswith(b"{") and first.rstrip().endswith(b"}")
+    return file.suffix in LINES_SUFFIXES or (is_object and rest.lstrip().startswith(b"{"))
 
 
 def _leading_records(text: str) -> list[Record]:
