@@ -15,6 +15,7 @@ import boxscore
 from . import workloads
 from .context import ingest, serving
 from .inputs import batches
+from .processes import wait_until
 
 SESSIONS, REPEATS, TILES = 5000, 5, 24
 
@@ -60,6 +61,7 @@ def main() -> None:
         draw_pictures(coco, Path(folder))
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda number: add_run(client, number), range(SESSIONS - 1)))
+        wait_until(lambda: sum(not one.figures for one in client.sessions()) <= 1, 120, "figures")
         url = f"http://127.0.0.1:{server.http_port}/"
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from boxscore.model.asking import Request
-from boxscore.model.columns import layout_for
+from boxscore.model.columns import Layout
 from boxscore.model.errors import FailedPrecondition
 from boxscore.model.inputs import Array, Batch
 from boxscore.model.results import Answer, ImageCounts, SessionSettings, Settings
@@ -49,7 +49,7 @@ _PURGE_SECONDS = 30.0  # purging copies every row, so it waits for more images t
 class Scoreboard:
     def __init__(self, settings: SessionSettings) -> None:
         find_protocol(settings.protocol, settings.geometry, settings.geometry)
-        self.layout, self._geometry = layout_for(settings), geometry_of(settings)
+        self.layout, self._geometry = Layout(settings), geometry_of(settings)
         self._store = Store(settings)
         self._selections, self._views = Selections(self._store), Views(self._store)
         self._lock = threading.RLock()

@@ -182,3 +182,17 @@ def test_names_on_the_wire(new_session, address):
         "cat": 1,
         "dog": 0,
     }
+
+
+def test_lists_of_classes_take_declared_names():
+    def score(**lists):
+        evaluator = Evaluator(box_format="xywh", classes={3: "cat", 7: "dog"}, protocol="lvis")
+        evaluator.add(1, Detections([BOX], [0.5], ["cat"]), GroundTruth([BOX], ["cat"]))
+        evaluator.add(2, Detections([BOX], [0.9], ["cat"]), GroundTruth([], [], **lists))
+        return evaluator.metrics().map
+
+    assert score(verified=["dog"]) == 1
+    assert score(verified=["dog", "cat"]) == score(verified=[3]) == 0.5
+    assert score(verified=[3], not_exhaustive=["cat"]) == 1
+    with pytest.raises(boxscore.InvalidArgument, match="verified: 'cow' is not among the declared"):
+        score(verified=["cow"])

@@ -8,13 +8,13 @@ import pytest
 
 from boxscore import InvalidArgument
 from boxscore.model.batches import join_batches
-from boxscore.model.columns import layout_for
+from boxscore.model.columns import Layout
 from boxscore.transport.batch_codec import decode_batch
 from boxscore.transport.batch_merging import _merged, decode_batches
 from boxscore.v1 import images_pb2
 from boxscore_core import Evaluator
 
-LAYOUT = layout_for(Evaluator(box_format="xywh").settings)
+LAYOUT = Layout(Evaluator(box_format="xywh").settings)
 
 
 def message(rng, faults):

@@ -84,16 +84,12 @@ def lists_of(side: Any, name: str) -> dict[str, Any]:
     return {column: given for column, given in lists if given is not None}
 
 
-def checked_counts(values: Any, rows: int, images: int, name: str) -> list[int] | Array:
-    """A copy: a list if they are few, for which Python is quicker than numpy."""
+def checked_counts(values: Any, rows: int, images: int, name: str) -> list[int]:
     if values is None:
         if images != 1 and rows:
             raise InvalidArgument(f"{name}.counts is needed: how many rows each image has")
         return [rows] * images
     counts = numbers(values, (images,), f"{name}.counts")
-    are_many = images > _FEW_IMAGES and counts.dtype.kind == "i"
-    if are_many and 0 <= counts.min() <= counts.max() <= rows == counts.sum():
-        return counts.astype(np.int64)
     listed: list[int] = counts.tolist()
     if images and (counts.dtype.kind == "f" or min(listed) < ABSENT):
         raise InvalidArgument(f"{name}.counts must be integers: 0 or more, or -1 for absent")
@@ -102,16 +98,26 @@ def checked_counts(values: Any, rows: int, images: int, name: str) -> list[int] 
     return listed
 
 
+def _counts_column(values: Any, rows: int, images: int, name: str) -> Array:
+    """A copy. Many are checked by numpy, if all is well with them."""
+    are_many = images > _FEW_IMAGES and is_numbers(values, (images,)) and values.dtype.kind == "i"
+    if not (are_many and 0 <= values.min() <= values.max() <= rows == values.sum()):
+        values = checked_counts(values, rows, images, name)
+    return np.array(values, np.int64)
+
+
 def checked_batch(given: Batch, layout: Layout) -> Batch:
     """The batch as arrays whose lengths agree. Those of its sides may be the caller's own."""
     batch = Batch(given.image_ids)
     images = len(batch.image_ids)
     for name, side in sides_of(given).items():
         columns = side_columns(side, name, layout)
-        counts = checked_counts(side.counts, len(columns["labels"]), images, name)
+        counts = _counts_column(side.counts, len(columns["labels"]), images, name)
         for listed, labels in lists_of(side, name).items():
-            columns[listed] = label_lists(labels, images, f"{name}.{listed}")
-        setattr(batch, name, new_side(name, columns, np.array(counts, np.int64)))
+            columns[listed] = label_lists(
+                labels, images, layout.declared_labels, f"{name}.{listed}"
+            )
+        setattr(batch, name, new_side(name, columns, counts))
     for column in IMAGE_COLUMNS:
         if (values := getattr(given, column.name)) is not None:
             setattr(batch, column.name, _image_column(values, column, images, column.name))

@@ -1,6 +1,6 @@
 """The one table of a batch's columns. Checking, slicing, joining, encoding and storing read it."""
 
-from functools import cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +43,10 @@ EVERY_COLUMN: Columns = {
         Column("area", np.float64, unset=ABSENT),
     ),
 }
+_BESIDE_SHAPES: Columns = {
+    side: tuple(column for column in columns if column not in (*SHAPES, LABEL_NAMES))
+    for side, columns in EVERY_COLUMN.items()
+}
 # Those of a side with a list of labels for each image.
 LABEL_LISTS: Columns = {
     "detections": (),
@@ -62,35 +66,33 @@ NAMED_COLUMNS = (Column("timings", np.float64, unset=ABSENT), Column("tags", obj
 
 
 class Layout(Columns):
-    """The columns of a session, with its shapes at their widths, and what its boxes mean."""
+    """The columns of a session, with its shapes at their widths, and what their numbers mean."""
 
-    box_format: str | None
-    normalized: bool
+    def __init__(self, settings: SessionSettings) -> None:
+        self.box_format, self.normalized = settings.box_format, settings.normalized
+        self.has_only_boxes = bool(self.box_format) and settings.geometry in ("box", "oriented")
+        self._classes = settings.classes
+        shapes = _shape_columns(settings)
+        super().__init__({side: (*columns, *shapes) for side, columns in _BESIDE_SHAPES.items()})
 
     @property
     def is_oriented(self) -> bool:
         return self.box_format in ORIENTED_WIDTHS
 
+    @cached_property
+    def declared_labels(self) -> dict[str, int]:
+        """By name."""
+        return {name: label for label, name in self._classes.items()}
 
-def layout_for(settings: SessionSettings) -> Layout:
-    return _layout(
-        settings.geometry, settings.box_format, len(settings.sigmas), settings.normalized
-    )
 
-
-@cache
-def _layout(geometry: str, box_format: str | None, keypoints: int, normalized: bool) -> Layout:
-    shapes = []
-    if geometry == "mask":
+def _shape_columns(settings: SessionSettings) -> list[Column]:
+    shapes, box_format = [], settings.box_format
+    if settings.geometry == "mask":
         shapes.append(MASKS)
-    elif geometry == "keypoints":
-        shapes.append(KEYPOINTS._replace(row_shape=(keypoints * NUMBERS_PER_KEYPOINT,)))
+    elif settings.geometry == "keypoints":
+        shapes.append(KEYPOINTS._replace(row_shape=(len(settings.sigmas) * NUMBERS_PER_KEYPOINT,)))
     if box_format and shapes:
         shapes.append(BOXES)
     elif box_format:
         shapes.append(BOXES._replace(row_shape=(ORIENTED_WIDTHS.get(box_format, 4),), unset=None))
-    layout = Layout()
-    for side, columns in EVERY_COLUMN.items():
-        layout[side] = (*(c for c in columns if c not in (*SHAPES, LABEL_NAMES)), *shapes)
-    layout.box_format, layout.normalized = box_format, normalized
-    return layout
+    return shapes

@@ -20,7 +20,7 @@ def label_columns(side: Any, name: str) -> dict[str, Array]:
         try:
             return {"labels": numbers(labels, None, f"{name}.labels")}
         except InvalidArgument:
-            if not _has_text(labels):
+            if not has_text(labels):
                 raise
             labels, names = None, _names(labels, f"{name}.labels")
     else:
@@ -30,7 +30,7 @@ def label_columns(side: Any, name: str) -> dict[str, Array]:
     return {"labels": numbers(labels, names.shape, f"{name}.labels"), "label_names": names}
 
 
-def _has_text(values: Any) -> bool:
+def has_text(values: Any) -> bool:
     is_list = isinstance(values, Collection) and not isinstance(values, str)
     if not is_list or getattr(values, "ndim", 1) != 1:
         return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from operator import attrgetter
 from os import PathLike
 from typing import Any, cast
 
@@ -16,17 +17,14 @@ from .batches import (
     side_columns,
     sides_of,
 )
-from .checks import image_id_text, image_id_texts, numbers, seconds, text
-from .columns import SIDE_TYPES, SIDES, Layout
+from .checks import image_id_text, image_id_texts, is_numbers, numbers, seconds, text
+from .columns import KEYPOINTS, LABEL_LISTS, LABEL_NAMES, MASKS, SIDE_TYPES, Layout
 from .errors import InvalidArgument
 from .inputs import ABSENT, ArrayLike, Batch, Detections, GroundTruth
 from .padding import is_padded, without_padding
 from .pieces import (
-    BYTES_PER_IMAGE,
     BYTES_PER_ROW,
     BatchPiece,
-    Call,
-    Form,
     Piece,
     SmallCalls,
 )
@@ -36,43 +34,69 @@ ModelOutput = Any  # whatever adapters.py reads
 
 # For more, a copy costs more than the glue that it saves.
 _SMALL_CALL_ROWS, _SMALL_CALL_IMAGES = 5_000, 1_000
+_UNUSUAL = {
+    side: attrgetter(*(column.name for column in (LABEL_NAMES, MASKS, KEYPOINTS, *lists)))
+    for side, lists in LABEL_LISTS.items()
+}
 
 
-class _Sides:
-    """The sides of a small call, copied."""
+def _copy_plain_side(call: SmallCalls, side: Any, name: str, layout: Layout) -> bool:
+    """The usual side, in one pass: boxes, and only numpy's numbers. False for any other."""
+    if not (layout.has_only_boxes and type(side.labels) is np.ndarray and side.labels.ndim):
+        return False
+    for values in _UNUSUAL[name](side):
+        if values is not None:
+            return False
+    rows, form, arrays = len(side.labels), [], []
+    for column, _, row_shape, unset, _ in layout[name]:
+        values = getattr(side, column)
+        if values is None and unset is not None:
+            continue
+        if not is_numbers(values, (rows, *row_shape)):
+            return False
+        form.append((name, column, values.dtype, row_shape))
+        arrays.append(values.tobytes())
+    call.array_form += form
+    call.arrays += arrays
+    _count_rows(call, side, name, rows)
+    return True
 
-    __slots__ = ("arrays", "counts", "form", "images", "others", "rows")
 
-    def __init__(self, images: int) -> None:
-        self.images, self.rows, self.form = images, 0, Form([], [])
-        self.counts: list[Iterable[int]] = []
-        self.arrays: list[bytes] = []
-        self.others: dict[tuple[str, str], Any] = {}  # the columns that are not plain numbers
+def _copy_any_side(call: SmallCalls, side: Any, name: str, layout: Layout) -> dict[str, Any]:
+    """Returns the columns that are not plain numbers, which the call cannot hold."""
+    columns, others = side_columns(side, name, layout), {}
+    _count_rows(call, side, name, len(columns["labels"]))
+    for column, values in columns.items():
+        if type(values) is np.ndarray and column != LABEL_NAMES.name:
+            call.array_form.append((name, column, values.dtype, values.shape[1:]))
+            call.arrays.append(values.tobytes())
+        else:
+            others[column] = values
+    for column, labels in lists_of(side, name).items():
+        images, field = len(call.image_ids), f"{name}.{column}"
+        others[column] = label_lists(labels, images, layout.declared_labels, field)
+    return others
 
-    def add(self, side: Any, name: str, layout: Layout) -> None:
-        columns = side_columns(side, name, layout)
-        rows = len(columns["labels"])
-        self.counts.append(checked_counts(side.counts, rows, self.images, name))
-        self.rows += rows
+
+def _count_rows(call: SmallCalls, side: Any, name: str, rows: int) -> None:
+    call.counts[name] = checked_counts(side.counts, rows, len(call.image_ids), name)
+    call.nbytes += rows * BYTES_PER_ROW
+
+
+def _with_sides(call: SmallCalls, sides: dict[str, Any], layout: Layout) -> Piece:
+    others = {}
+    for name, side in sides.items():
+        if side is None or _copy_plain_side(call, side, name, layout):
+            continue
+        if columns := _copy_any_side(call, side, name, layout):
+            others[name] = columns
+    if not others:
+        return call
+    batch = call.batch()
+    for name, columns in others.items():
         for column, values in columns.items():
-            if type(values) is np.ndarray and column != "label_names":
-                self.form.arrays.append((name, column, values.dtype, values.shape[1:]))
-                self.arrays.append(values.tobytes())
-            else:
-                self.others[name, column] = values
-        if name == "ground_truth" and not (side.verified is side.not_exhaustive is None):
-            for column, labels in lists_of(side, name).items():
-                self.others[name, column] = label_lists(labels, self.images, f"{name}.{column}")
-
-    def piece(self, image_ids: list[str], attributes: list[Any]) -> Piece:
-        nbytes = self.rows * BYTES_PER_ROW + self.images * BYTES_PER_IMAGE
-        piece = SmallCalls(self.form, Call(nbytes, image_ids, self.counts, self.arrays, attributes))
-        if not self.others:
-            return piece
-        batch = piece.batch()
-        for (name, column), values in self.others.items():
             setattr(getattr(batch, name), column, values)
-        return BatchPiece(batch)
+    return BatchPiece(batch)
 
 
 def _is_small(side: Any, name: str) -> bool:
@@ -108,18 +132,13 @@ def one_image(
     raised here, after this image is queued.
     """
     _require_a_side(detections, ground_truth)
-    sides = _Sides(images=1)
-    for name, side in zip(SIDES, (detections, ground_truth), strict=True):
-        if side is None:
-            continue
-        if not isinstance(side, SIDE_TYPES[name]):
-            side, reading = read_side(side, name, layout, size)
-            timings, file_name = (
-                reading.timings | dict(timings or {}),
-                file_name or reading.file_name,
-            )
+    sides = {"detections": detections, "ground_truth": ground_truth}
+    for name, side in sides.items():
+        if side is not None and not isinstance(side, SIDE_TYPES[name]):
+            sides[name], reading = read_side(side, name, layout, size)
+            timings = reading.timings | dict(timings or {})
+            file_name = file_name or reading.file_name
             size = reading.size if size is None else size
-        sides.add(side, name, layout)
 
     attributes: dict[tuple[str, str | None], Any] = {}
     try:
@@ -135,8 +154,10 @@ def one_image(
         attributes["sizes", None] = numbers(size, (2,), "size (width, height)").tolist()
     if file_name is not None:
         attributes["file_names", None] = text(file_name, "the file name")
-    sides.form.attributes.extend(attributes)
-    return sides.piece([image_id_text(image_id)], list(attributes.values()))
+    call = SmallCalls([image_id_text(image_id)])
+    if attributes:
+        call.attribute_form, call.attributes = list(attributes), list(attributes.values())
+    return _with_sides(call, sides, layout)
 
 
 def many_images(
@@ -166,11 +187,8 @@ def many_images(
     is_bare = not (timings or tags) and sizes is timestamps is file_names is arrivals is None
     is_small = _is_small(detections, "detections") and _is_small(ground_truth, "ground_truth")
     if is_bare and is_small and 0 < len(ids) < _SMALL_CALL_IMAGES:
-        sides = _Sides(len(ids))
-        for name, side in zip(SIDES, (detections, ground_truth), strict=True):
-            if side is not None:
-                sides.add(side, name, layout)
-        return sides.piece(ids, [])
+        sides = {"detections": detections, "ground_truth": ground_truth}
+        return _with_sides(SmallCalls(ids), sides, layout)
     given = Batch(
         ids,
         detections,

@@ -1,8 +1,7 @@
 """Images that wait in a queue: one large call, or many small ones that are joined when needed."""
 
-from collections.abc import Iterable
-from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -72,45 +71,43 @@ class BatchPiece:
         return [BatchPiece(take_images(self._batch, slice(*cut))) for cut in pairwise(cuts)]
 
 
-class Call(NamedTuple):
-    nbytes: int
-    image_ids: list[str]
-    counts: list[Iterable[int]]  # by side
-    arrays: list[bytes]  # the cheapest copy to make and to join
-    attributes: list[Any]  # only a call with one image has any
-
-
-class Form(NamedTuple):
-    """What a call's arrays and attributes are."""
-
-    arrays: list[tuple[str, str, Any, tuple[int, ...]]]  # side, column, dtype and a row's shape
-    attributes: list[tuple[str, str | None]]  # column, and the name of a timing or tag
-
-
 class SmallCalls:
-    """Consecutive calls of one form."""
+    """Consecutive calls of one form. Its lists are flat, or the cycle collector would walk them."""
 
-    __slots__ = ("_calls", "_form", "image_ids", "nbytes")
+    __slots__ = (
+        "_calls",
+        "array_form",
+        "arrays",
+        "attribute_form",
+        "attributes",
+        "counts",
+        "image_ids",
+        "nbytes",
+    )
 
-    def __init__(self, form: Form, call: Call) -> None:
-        self._form, self._calls, self.nbytes = form, [call], call.nbytes
-        self.image_ids = call.image_ids.copy()
+    def __init__(self, image_ids: list[str]) -> None:
+        """One call, for the caller to fill in."""
+        self.image_ids, self.nbytes = image_ids, len(image_ids) * BYTES_PER_IMAGE
+        self.counts: dict[str, list[int]] = {}  # by side
+        self.arrays: list[bytes] = []  # the cheapest copy to make and to join
+        self.array_form: list[tuple[str, str, Any, tuple[int, ...]]] = []  # side, column, row type
+        self.attributes: list[Any] = []  # only calls with one image have any
+        self.attribute_form: list[
+            tuple[str, str | None]
+        ] = []  # column, and a timing's or tag's name
+        self._calls = [len(image_ids)]  # how many images each has
 
     def batch(self) -> Batch:
-        _, _, counts, arrays, attributes = zip(*self._calls, strict=True)
         batch = Batch(self.image_ids.copy())
-        sides: dict[str, dict[str, Any]] = {}
-        for (side, column, dtype, row_shape), parts in zip(
-            self._form.arrays, zip(*arrays, strict=True), strict=True
-        ):
-            joined = np.frombuffer(bytearray().join(parts), dtype)
-            sides.setdefault(side, {})[column] = joined.reshape(-1, *row_shape)
-        for (side, columns), rows in zip(sides.items(), zip(*counts, strict=True), strict=True):
-            setattr(batch, side, new_side(side, columns, np.array([*chain(*rows)], np.int64)))
-        for (column, name), values in zip(
-            self._form.attributes, zip(*attributes, strict=True), strict=True
-        ):
-            held = list(values) if isinstance(values[0], str) else np.array(values, np.float64)
+        sides: dict[str, dict[str, Any]] = {side: {} for side in self.counts}
+        for n, (side, column, dtype, row_shape) in enumerate(self.array_form):
+            joined = bytearray().join(self.arrays[n :: len(self.array_form)])
+            sides[side][column] = np.frombuffer(joined, dtype).reshape(-1, *row_shape)
+        for side, columns in sides.items():
+            setattr(batch, side, new_side(side, columns, np.array(self.counts[side], np.int64)))
+        for n, (column, name) in enumerate(self.attribute_form):
+            values = self.attributes[n :: len(self.attribute_form)]
+            held = values if isinstance(values[0], str) else np.array(values, np.float64)
             if name is None:
                 setattr(batch, column, held)
             else:
@@ -120,17 +117,23 @@ class SmallCalls:
     def absorb(self, other: "Piece") -> bool:
         if (
             not isinstance(other, SmallCalls)
-            or other._form != self._form
+            or other.array_form != self.array_form
+            or other.attribute_form != self.attribute_form
             or self.nbytes + other.nbytes > PIECE_BYTES
         ):
             return False
-        self._calls += other._calls
+        for side, counts in other.counts.items():
+            self.counts[side] += counts
+        self.arrays += other.arrays
+        self.attributes += other.attributes
         self.image_ids += other.image_ids
+        self._calls += other._calls
         self.nbytes += other.nbytes
         return True
 
     def calls(self) -> list["Piece"]:
-        return [SmallCalls(self._form, call) for call in self._calls]
+        batch, edges = self.batch(), [0, *accumulate(self._calls)]
+        return [BatchPiece(take_images(batch, slice(*call))) for call in pairwise(edges)]
 
     def to_queue(self) -> list["Piece"]:
         return [self]

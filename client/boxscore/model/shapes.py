@@ -1,12 +1,14 @@
 """Keypoints and lists of labels, as callers hand them over."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from .checks import as_array, numbers, require
+from .checks import as_array, numbers, quoted, require
+from .errors import InvalidArgument
 from .inputs import Array
+from .labels import has_text
 from .ragged import Ragged
 
 GEOMETRIES = ("box", "mask", "keypoints", "oriented")
@@ -44,14 +46,23 @@ def _as_triples(points: Array, field: str) -> Array:
     return points.reshape(len(points), -1)
 
 
-def label_lists(given: Any, images: int, field: str) -> Ragged:
-    """A list of labels for each image. That of one image may stand alone."""
+def _listed_labels(row: Any, declared: Mapping[str, int], field: str) -> Array:
+    if not has_text(row):
+        return numbers(row, None, field)
+    for key in row:
+        if isinstance(key, str) and key not in declared:
+            raise InvalidArgument(f"{field}: {quoted(key)} is not among the declared classes")
+    return numbers([declared[key] if isinstance(key, str) else key for key in row], None, field)
+
+
+def label_lists(given: Any, images: int, declared: Mapping[str, int], field: str) -> Ragged:
+    """A list of labels or declared names for each image. That of one image may stand alone."""
     if not isinstance(given, Ragged):
         require(_is_list(given), field, "a list of labels for each image", given)
         rows = given.tolist() if hasattr(given, "tolist") else list(given)
         if images == 1 and not any(map(_is_list, rows)):
             rows = [rows]
-        given = Ragged.of_rows([numbers(row, None, field) for row in rows], np.float64)
+        given = Ragged.of_rows([_listed_labels(row, declared, field) for row in rows], np.float64)
     require(len(given) == images, field, f"a list for each of the {images} images", len(given))
     labels = given.values
     with np.errstate(invalid="ignore"):

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from ..model.columns import layout_for
+from ..model.columns import Layout
 from ..model.results import SessionInfo, SessionSettings
 from ..model.session_settings import CHANGEABLE, checked_settings, first_difference, new_settings
 from .calls import SessionKey, open_session
@@ -31,7 +31,7 @@ class Link:
             self._take_settings(new_settings(given))
 
     def _take_settings(self, settings: SessionSettings) -> None:
-        self.settings, self.layout = settings, layout_for(settings)
+        self.settings, self.layout = settings, Layout(settings)
 
     def learn(self, info: SessionInfo) -> SessionInfo:
         self._take_settings(info.settings)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from boxscore.model.batches import bounds_of
-from boxscore.model.columns import SIDES, layout_for
+from boxscore.model.columns import SIDES, Layout
 from boxscore.model.inputs import ABSENT, Array, Batch
 from boxscore.model.labels import name_bytes
 
@@ -68,7 +68,7 @@ class Snapshot:
             stored, images = self._sides[side], slots
             if self._fetch and (stored.starts[slots] == ON_DISK).any():
                 stored, images = self._fetch(side, stored.addresses[slots]), np.arange(len(slots))
-            columns = layout_for(self.settings)[side]
+            columns = Layout(self.settings)[side]
             setattr(batch, side, stored.as_sent(images, columns, self._labels))
             if self._names is not None:
                 classes = stored.classes[stored.rows_of(images)]

@@ -12,7 +12,7 @@ from msgspec import msgpack
 
 from boxscore import BoxscoreError, NotFound
 from boxscore.model.checks import quoted
-from boxscore.model.columns import layout_for
+from boxscore.model.columns import Layout
 from boxscore.model.session_settings import CHANGEABLE
 from boxscore_core.paged import PagedScoreboard
 from boxscore_core.runtime.arrays import where
@@ -45,7 +45,7 @@ class LoadedSession:
     def __init__(self, log: Log, row: SessionRow, budget: int) -> None:
         self._log, self.name, self.uid, self.budget = log, row.name, row.uid, budget
         settings = settings_of(row, log.classes(row))
-        self._archive = LogArchive(log, row, layout_for(settings))
+        self._archive = LogArchive(log, row, Layout(settings))
         self.board = PagedScoreboard(settings, self._archive, budget)
         self.head: Head | None = Head()  # None during a change, and for good if that fails
         self.tail = Tail()
