@@ -50,17 +50,20 @@ def load_rows(store: Store, geometry: Geometry, slots: Array) -> None:
         store.hold(side, images, targets)
 
 
-def rows_at(store: Store, geometry: Geometry, name: str, addresses: Array) -> StoredSide:
-    """One side of the images at those addresses, in that order. Where one is 0, it is absent."""
-    apart, order = store.apart(len(addresses)), addresses.argsort()
-    rising = addresses[order]
-    for batch, places in store.archive(rising[rising > 0]) if store.archive else ():
-        slots = order[rising.searchsorted(places)]
+def rows_at(store: Store, geometry: Geometry, wanted: dict[str, Array]) -> dict[str, StoredSide]:
+    """Each side of some images, in the order of its addresses. Where one is 0, it is absent."""
+    addresses = np.array(list(wanted.values()))
+    apart = store.apart(addresses.shape[1])
+    orders = {name: own.argsort() for name, own in wanted.items()}
+    for batch, places in store.archive(distinct(addresses[addresses > 0])) if store.archive else ():
         for side, _ in admit(store, geometry, batch, carried_by(batch)).sides:
-            if side.name == name:
-                apart.sides[name].counts[slots] = side.counts
-                apart.hold(side, np.ones(len(slots), np.bool_), slots)
-    return apart.sides[name]
+            if (own := wanted.get(side.name)) is not None:
+                order = orders[side.name]
+                slots = order.take(own.searchsorted(places, sorter=order), mode="clip")
+                images = own[slots] == places
+                apart.sides[side.name].counts[slots[images]] = side.counts[images]
+                apart.hold(side, images, slots)
+    return {name: apart.sides[name] for name in wanted}
 
 
 def _summarise(

@@ -17,14 +17,14 @@ from .store import Store, first_arrivals
 _BYTES_PER_BATCH = 2_000_000  # a default gRPC client takes twice that
 _BYTES_PER_ROW, _BYTES_PER_IMAGE, _BYTES_PER_ATTRIBUTE = 20, 32, 256  # besides their weights
 
+# Reads sides of some images from disk, given each one's addresses.
+Fetch = Callable[[dict[str, Array]], dict[str, StoredSide]]
+
 
 class Snapshot:
     """It copies what is known of each image and shares the rows, so writes may go on meanwhile."""
 
-    def __init__(
-        self, store: Store, fetch: Callable[[str, Array], StoredSide] | None = None
-    ) -> None:
-        """`fetch` reads one side of the images at some addresses from disk."""
+    def __init__(self, store: Store, fetch: Fetch | None = None) -> None:
         self.settings, self.revision, self.finished = store.settings, store.revision, store.finished
         self._ids, self._labels = store.image_ids.ids[:], store.classes.labels
         learnt = store.classes.learnt
@@ -64,10 +64,16 @@ class Snapshot:
 
     def _batch(self, slots: Array, sides: tuple[str, ...]) -> Batch:
         batch = Batch([self._ids[slot] for slot in slots.tolist()])
+        away = {
+            name: side.addresses[slots]
+            for name, side in self._sides.items()
+            if name in sides and (side.starts[slots] == ON_DISK).any()
+        }
+        fetched = self._fetch(away) if self._fetch and away else {}
         for side in sides:
             stored, images = self._sides[side], slots
-            if self._fetch and (stored.starts[slots] == ON_DISK).any():
-                stored, images = self._fetch(side, stored.addresses[slots]), np.arange(len(slots))
+            if side in fetched:
+                stored, images = fetched[side], np.arange(len(slots))
             columns = Layout(self.settings)[side]
             setattr(batch, side, stored.as_sent(images, columns, self._labels))
             if self._names is not None:
