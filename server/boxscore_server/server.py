@@ -1,6 +1,7 @@
 """Start a server, keep it healthy, and stop it cleanly."""
 
 import asyncio
+import gc
 import logging
 import signal
 import ssl
@@ -196,6 +197,7 @@ def serve(options: Options) -> None:
                 "dashboard": addresses.dashboard,
                 "storage": storage,
             }
+            gc.freeze()  # or each full collection walks numba's objects, and stalls every call
             logger.info("serving", extra=details)
             await stop.wait()
             logger.info("stopping")

@@ -15,6 +15,10 @@ STYLE_SHEETS = ("style.css", "viewer.css")
 _EMPTY_STYLE = f"'sha256-{base64.b64encode(hashlib.sha256().digest()).decode()}'"
 
 
+def module_names() -> list[str]:
+    return sorted(file.relative_to(STATIC).as_posix() for file in STATIC.rglob("*.js"))
+
+
 def chart_library() -> Path:
     """Plotly's script, found without the cost of importing its package."""
     spec = find_spec("plotly")

@@ -10,7 +10,7 @@ from typing import Any
 
 from boxscore_core import Evaluator
 
-from .page import STATIC, STYLE_SHEETS, chart_library, content_policy, render_page
+from .page import STATIC, STYLE_SHEETS, chart_library, content_policy, module_names, render_page
 from .pictures import Pictures
 from .recording import record
 
@@ -45,8 +45,7 @@ def write_report(
     not be included.
     """
     recording = record(evaluator, title, query, None if images is None else Pictures(Path(images)))
-    modules = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.rglob("*.js"))
-    imports = {"imports": {name: _module_url(name) for name in modules}}
+    imports = {"imports": {name: _module_url(name) for name in module_names()}}
     styles = "".join((STATIC / name).read_text("utf-8") for name in STYLE_SHEETS)
     nonce = secrets.token_hex(16)
     policy = content_policy(f"'nonce-{nonce}'")

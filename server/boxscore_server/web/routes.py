@@ -23,7 +23,7 @@ from ..options import Options
 from ..rpc.service import Service
 from .answers import METHODS, answer_json, refusal_json
 from .hosts import is_own_host
-from .page import STATIC, chart_library, content_policy, render_page
+from .page import STATIC, chart_library, content_policy, module_names, render_page
 from .pictures import PictureRequest, Pictures
 
 T = TypeVar("T")
@@ -80,7 +80,9 @@ async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
 def application(
     service: Service, access: Access, options: Options, grpc_port: int
 ) -> web.Application:
-    page, plotly = render_page("Boxscore", _ASSETS), chart_library()
+    # Named at once, or the browser would find them an import at a time.
+    preloads = [f'<link rel="modulepreload" href="static/{name}">' for name in module_names()]
+    page, plotly = render_page("Boxscore", _ASSETS + "".join(preloads)), chart_library()
     pictures = None if options.images is None else Pictures(Path(options.images))
     decoders = ThreadPoolExecutor(_PICTURES_AT_ONCE, "boxscore-picture")
 
