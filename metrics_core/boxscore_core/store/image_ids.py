@@ -74,16 +74,17 @@ class ImageIds:
         return np.fromiter(map(self._slots.get, ids, repeat(-1)), np.int64, len(ids))
 
     def add(self, ids: list[str]) -> Array:
-        """Give slots to ids that have none, some of which may repeat, and return them."""
-        distinct, first, held = ids, len(self.ids), len(self._slots)
-        self._slots.update(zip(ids, count(first)))
-        if len(self._slots) < held + len(ids):
-            distinct = list(dict.fromkeys(ids))
-            self._slots.update(zip(distinct, count(first)))
-        self.ids += distinct
-        self._id_bytes += len("".join(distinct)) + _BYTES_PER_ID * len(distinct)
+        """Each id's slot, which is a new one if it has none. Ids may repeat."""
+        first, held, new = len(self.ids), len(self._slots), ids
+        slots = np.fromiter(map(self._slots.setdefault, ids, count(first)), np.int64, len(ids))
+        if len(self._slots) < held + len(ids):  # close the gaps that the known ones have left
+            new = list(compress(ids, (slots == np.arange(first, first + len(ids))).tolist()))
+            self._slots.update(zip(new, count(first)))
+            slots = self.find(ids)
+        self.ids += new
+        self._id_bytes += len("".join(new)) + _BYTES_PER_ID * len(new)
         self._ranks = with_room(self._ranks, first, len(self.ids), -1)
-        return np.arange(first, len(self.ids)) if len(distinct) == len(ids) else self.find(ids)
+        return slots
 
     def remove(self, slots: Array) -> None:
         for slot in slots.tolist():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from copy import copy
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -105,12 +106,13 @@ class Store:
         self.finished = True
 
     def place(self, ids: list[str], wanted: Array) -> Array:
-        """Each image's slot, with room made for the wanted ones that are new."""
-        used, slots = len(self), self.image_ids.find(ids)
-        new = where((slots < 0) & wanted)
-        slots[new] = self.image_ids.add(
-            ids if len(new) == len(ids) else [ids[n] for n in new.tolist()]
-        )
+        """Each wanted image's slot, with room made for those that are new; -1 for the others."""
+        used = len(self)
+        if np.count_nonzero(wanted) == len(ids):
+            slots = self.image_ids.add(ids)
+        else:
+            slots = np.full(len(ids), -1)
+            slots[wanted] = self.image_ids.add(list(compress(ids, wanted.tolist())))
         if (images := len(self)) > len(self.truth.counts):
             for side in self.sides.values():
                 side.reserve(used, images)

@@ -1,10 +1,12 @@
 """Read images' sides back by address, from the log's entries or the blocks that they became."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple, cast
 
 import numpy as np
 
+from boxscore import InvalidArgument
 from boxscore.model.batches import join_batches, take_images
 from boxscore.model.columns import SIDES, Layout
 from boxscore.model.inputs import Array, Batch
@@ -58,8 +60,15 @@ def sides_alone(batch: Batch) -> Batch:
     return Batch(batch.image_ids, batch.detections, batch.ground_truth, sizes=batch.sizes)
 
 
-def decode_block(block: Block, layout: Layout) -> Batch:
-    return decode_batch(images_pb2.Batch.FromString(block.body), layout)
+def decode_blocks(blocks: Sequence[Block], layout: Layout) -> Batch:
+    """Messages that stand end to end parse as one, which is several times as quick."""
+
+    def decode(body: bytes) -> Batch:
+        return decode_batch(images_pb2.Batch.FromString(body), layout)
+
+    with suppress(InvalidArgument):  # only some have a column, so its length is wrong
+        return decode(b"".join(block.body for block in blocks))
+    return join_batches([decode(block.body) for block in blocks])
 
 
 def _joined(parts: Sequence[Part], wanted: Array) -> Part:
@@ -97,14 +106,15 @@ class LogArchive:
             (logged,) = logged_images(self._layout, [(position, entry)])
             yield (sides_alone(logged.batch), logged.addresses), len(entry.body)
         folded = addresses[~among(positions, np.sort(np.array(unfolded, np.int64)))]
-        for block in self._blocks(folded):
-            yield (decode_block(block, self._layout), block.addresses), len(block.body)
+        for blocks in self._blocks(folded):
+            held = np.concatenate([block.addresses for block in blocks])
+            yield (decode_blocks(blocks, self._layout), held), sum(len(b.body) for b in blocks)
 
-    def _blocks(self, addresses: Array) -> Iterator[Block]:
+    def _blocks(self, addresses: Array) -> Iterator[list[Block]]:
         asked = _ADDRESSES_AT_FIRST
         while len(addresses):
             blocks = self._log.blocks(self.row, addresses[:asked])
-            yield from blocks
+            yield blocks
             addresses = addresses[addresses.searchsorted(blocks[-1].addresses[-1], "right") :]
             # As many as bring about one part, whatever an image weighs.
             nbytes = sum(len(block.body) for block in blocks)

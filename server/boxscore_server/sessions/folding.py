@@ -24,7 +24,7 @@ from ..storage.entries import Entry, Expired, Images
 from ..storage.log import Log
 from ..storage.segments import KEYS_A_STATEMENT, Block, Outline, Rewrite, Segment, floor_of
 from ..storage.tables import Head, SessionRow
-from .archive import LogArchive, decode_block, logged_images, sides_alone
+from .archive import LogArchive, decode_blocks, logged_images, sides_alone
 from .contents import Contents, contents_of, cut_mark, join_contents, segment_of
 from .expiry import departure_in
 from .loaded import LoadedSession
@@ -219,7 +219,7 @@ class Folder:
             partial = [b.key for b in blocks if not among(b.addresses, expired).all()]
             for block in self._log.blocks(self._row, np.array(partial)) if partial else ():
                 kept = where(~among(block.addresses, expired))
-                batch = take_images(decode_block(block, self._layout), kept)
+                batch = take_images(decode_blocks([block], self._layout), kept)
                 thinned.append(_block(batch, block.addresses[kept]))
         return keys, thinned
 
