@@ -27,14 +27,7 @@ def evaluate_files(
 def from_dataset(data: formats.Dataset) -> Evaluator:
     evaluator = Evaluator(**data.settings())
     try:
-        evaluator.add_batch(
-            data.image_ids,
-            data.detections,
-            data.truth,
-            sizes=data.sizes,
-            file_names=data.file_names,
-            tags=data.tags,
-        )
+        data.add_to(evaluator)
     except (boxscore.ImagesRefused, boxscore.NotStored) as error:
         raise Failure(f"nothing was scored: {getattr(error, 'cause', error)}") from error
     return evaluator

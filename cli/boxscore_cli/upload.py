@@ -68,15 +68,7 @@ def upload(
         for chosen in np.array_split(np.arange(images), boxes // _BOXES_A_STEP + 1):
             if failures():
                 break
-            part = choose(data, chosen)
-            stream.add_batch(
-                part.image_ids,
-                part.detections,
-                part.truth,
-                sizes=part.sizes,
-                file_names=part.file_names,
-                tags={**part.tags, **(tags or {})},
-            )
+            choose(data, chosen).add_to(stream, tags=tags)
             advance(len(chosen))
     if failed := failures():
         raise failed[0]

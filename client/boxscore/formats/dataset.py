@@ -1,5 +1,6 @@
 """What loading gives."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,3 +47,14 @@ class Dataset:
         """Those of an evaluator or a session that takes this data."""
         names = ("geometry", "box_format", "normalized", "classes", "sigmas", "frequencies")
         return {name: getattr(self, name) for name in names}
+
+    def add_to(self, target: Any, *, tags: Mapping[str, str] | None = None) -> None:
+        """Add every image to an evaluator or a stream, with these tags beside its own."""
+        target.add_batch(
+            self.image_ids,
+            self.detections,
+            self.truth,
+            sizes=self.sizes,
+            file_names=self.file_names,
+            tags={**self.tags, **(tags or {})},
+        )
