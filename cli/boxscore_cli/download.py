@@ -1,13 +1,15 @@
 """A session as a data set."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 import boxscore
 from boxscore.formats import Dataset
-from boxscore.formats.outlines import scaled
 from boxscore.model.batches import join_batches, sides_of
 from boxscore.model.inputs import ABSENT
+from boxscore.model.results import SessionSettings
 
+from .fitting import to_pixels
 from .images import choose
 from .terminal import counted, progress
 
@@ -28,25 +30,12 @@ def download(session: boxscore.Session, include_waiting: bool) -> Dataset:
         for side in (batch.detections, batch.ground_truth)
     )
     kept = np.flatnonzero((labelled & (detected | info.finished)) | include_waiting)
-    everything = Dataset(
-        batch.image_ids,
-        settings.classes or _renumber_learnt(batch),
-        settings.box_format or "xywh",
-        settings.normalized,
-        batch.sizes,
-        batch.detections,
-        batch.ground_truth,
-        geometry=settings.geometry,
-        frequencies=settings.frequencies,
-    )
-    data = choose(everything, kept)
+    data = as_dataset(batch, settings, kept)
 
     if waiting := count - len(kept):
         data.notes.append(
             f"left out {counted(waiting, 'image')} with one side only; see --include-waiting"
         )
-    if data.normalized and data.geometry != "box":
-        _to_pixels(data)
     if data.normalized and (data.sizes is None or not data.sizes.all()):
         data.sizes = None
         data.notes.append("boxes are written as fractions, since not every image has a size")
@@ -57,21 +46,26 @@ def download(session: boxscore.Session, include_waiting: bool) -> Dataset:
     return data
 
 
-def _to_pixels(data: Dataset) -> None:
-    """Shapes other than boxes always have their image's size. Masks are in pixels already."""
-    for side in (data.detections, data.truth):
-        if side is None or not len(side.labels) or data.sizes is None:
-            continue
-        sizes = data.sizes.repeat(side.counts, axis=0)
-        if side.keypoints is not None:
-            side.keypoints = scaled(side.keypoints, sizes)
-        if side.boxes is not None:
-            factors = np.tile(sizes, 4)[:, : side.boxes.shape[1]]
-            if data.box_format == "cxcywhr":
-                factors[:, -1] = 1
-            is_absent = (side.boxes == ABSENT).all(axis=1, keepdims=True)
-            side.boxes = side.boxes * np.where(is_absent, 1, factors)
-    data.normalized = False
+def as_dataset(
+    batch: boxscore.Batch, settings: SessionSettings, images: NDArray[np.intp]
+) -> Dataset:
+    """Some images of an export. Shapes other than boxes have their image's size, so are pixels."""
+    data = Dataset(
+        batch.image_ids,
+        settings.classes or _renumber_learnt(batch),
+        settings.box_format or "xywh",
+        settings.normalized,
+        batch.sizes,
+        batch.detections,
+        batch.ground_truth,
+        file_names=None if batch.file_names is None else [n or None for n in batch.file_names],
+        geometry=settings.geometry,
+        frequencies=settings.frequencies,
+    )
+    data = choose(data, images)
+    if data.normalized and data.geometry != "box" and data.sizes is not None:
+        to_pixels(data, data.sizes)
+    return data
 
 
 def _has_difficult_objects(truth: boxscore.GroundTruth) -> bool:

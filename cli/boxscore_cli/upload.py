@@ -7,7 +7,6 @@ import numpy as np
 import boxscore
 from boxscore.formats import Dataset
 
-from .failures import Failure
 from .images import choose
 from .terminal import progress
 
@@ -23,31 +22,6 @@ def named_classes(data: Dataset) -> dict[int, str]:
 def declarations(data: Dataset) -> dict[str, Any]:
     """The settings of a new session for the data."""
     return data.settings() | {"classes": named_classes(data)}
-
-
-def match_shapes(data: Dataset, box_format: str | None) -> None:
-    """A session that takes no boxes gets the other shapes alone."""
-    for side in (data.detections, data.truth):
-        if side and box_format is None:
-            side.boxes = None
-
-
-def match_units(data: Dataset, normalized: bool) -> None:
-    """Put the boxes in a session's units. Fractions are left only where sizes are unknown."""
-    sides = [side for side in (data.detections, data.truth) if side and len(side.labels)]
-    if data.normalized == normalized or not sides:
-        return
-    if data.geometry != "box":
-        raise Failure("the session's shapes are fractions, and those of files are sent in pixels")
-    if data.sizes is None:
-        units = {True: "fractions of the image", False: "pixels"}
-        raise Failure(
-            f"the files hold {units[data.normalized]} and the session {units[normalized]}; "
-            "give the image sizes with --images, --sizes or --image-size"
-        )
-    for side in sides:
-        side.boxes = side.boxes / np.tile(data.sizes.repeat(side.counts, axis=0), 2)
-    data.normalized = True
 
 
 def upload(

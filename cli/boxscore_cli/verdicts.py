@@ -7,9 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from boxscore.formats.writers.parquet import write_verdicts
+from boxscore import Batch
+from boxscore.formats.writers.parquet import shape_columns, write_verdicts
+from boxscore.model.batches import join_batches
+from boxscore.model.inputs import ABSENT
 from boxscore_core import Evaluator
 
+from .download import as_dataset
 from .flags import Flags
 from .terminal import counted, note
 
@@ -19,8 +23,16 @@ def write_parquet(
 ) -> tuple[int, int]:
     """Returns how many images have a row, and how many rows there are."""
     answer, verdicts = evaluator.metrics(**query), evaluator.verdicts(**query)
+    batch = join_batches(list(evaluator.export()))
+    position = {image_id: n for n, image_id in enumerate(batch.image_ids)}
+    chosen = np.array([position[image_id] for image_id in verdicts.image_ids], np.intp)
     sides = [verdicts.detections, verdicts.objects]
-    about, waits = _images(evaluator, verdicts.image_ids, answer.images.waiting_for_detections > 0)
+    if evaluator.settings.geometry != "box":
+        data = as_dataset(batch, evaluator.settings, chosen)
+        for columns, side in zip(sides, (data.detections, data.truth), strict=True):
+            columns.update(shape_columns(data, side))
+    about = _sizes_and_tags(batch, chosen)
+    waits = _waiting(batch, detections_are_due=answer.images.waiting_for_detections > 0)[chosen]
     if waits.any() and not include_waiting:
         sides = [_rows(side, ~waits[side["image"]]) for side in sides]
         images = counted(int(waits.sum()), "image")
@@ -37,22 +49,18 @@ def _rows(side: Mapping[str, Any], kept: np.ndarray) -> dict[str, Any]:
     return {name: column[kept] for name, column in side.items()}
 
 
-def _images(
-    evaluator: Evaluator, image_ids: list[str], detections_are_due: bool
-) -> tuple[dict[str, Any], np.ndarray]:
-    """The sizes and tags of these images, and which of them wait for a side."""
-    position = {image_id: n for n, image_id in enumerate(image_ids)}
-    sizes, waits = np.zeros((len(position), 2)), np.zeros(len(position), np.bool_)
-    tags: dict[str, np.ndarray] = {}
-    for batch in evaluator.export():
-        places = np.array([position.get(image_id, -1) for image_id in batch.image_ids], np.intp)
-        wanted = places >= 0
-        if batch.sizes is not None:
-            sizes[places[wanted]] = np.asarray(batch.sizes)[wanted]
-        for name, values in batch.tags.items():
-            column = tags.setdefault(f"tag_{name}", np.full(len(position), "", object))
-            column[places[wanted]] = np.array(values, object)[wanted]
-        for side in (batch.ground_truth, *[batch.detections] * detections_are_due):
-            waits[places[wanted]] |= side is None or np.asarray(side.counts)[wanted] < 0
+def _sizes_and_tags(batch: Batch, chosen: np.ndarray) -> dict[str, Any]:
+    sizes = np.zeros((len(chosen), 2)) if batch.sizes is None else batch.sizes[chosen]
     widths, heights = np.where(sizes > 0, sizes, np.nan).T
-    return {"image_width": widths, "image_height": heights, **dict(sorted(tags.items()))}, waits
+    tags = {
+        f"tag_{name}": np.array(batch.tags[name], object)[chosen] for name in sorted(batch.tags)
+    }
+    return {"image_width": widths, "image_height": heights, **tags}
+
+
+def _waiting(batch: Batch, detections_are_due: bool) -> np.ndarray:
+    """Which images wait for a side."""
+    waits = np.zeros(len(batch.image_ids), np.bool_)
+    for side in (batch.ground_truth, *[batch.detections] * detections_are_due):
+        waits |= side is None or side.counts == ABSENT
+    return waits

@@ -4,12 +4,15 @@ import base64
 import io
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
 from boxscore.formats import FormatError, ReadOptions, load, read_truth
+from boxscore.formats.outlines import rectangle
 from boxscore_cli.local import from_dataset
 
 from ..scenes import evaluate, send
@@ -158,7 +161,101 @@ def test_an_export_scores_as_its_session(cli, new_session, geometry):
     flags = ["--sigmas", ",".join(map(str, SIGMAS))] * (geometry == "keypoints")
     again = cli("eval", "out/gt.json", "out/dt.json", "--geometry", geometry, "--json", *flags).json
     assert list(again["coco_stats"].values()) == list(session.metrics().coco_stats)
-    assert cli("export", session.name, "table", "--format", "parquet").code == 0
+
+
+def coco_with(**shape):
+    """One object in each of two images of 37 x 23, and a detection that is the same."""
+    records = [{"image_id": n, "category_id": 0, **shape} for n in (1, 2)]
+    images = [{"id": n, "width": 37, "height": 23} for n in (1, 2)]
+    annotations = [record | {"area": 300} for record in records]
+    return {"images": images, "annotations": annotations}, [r | {"score": 1} for r in records]
+
+
+def push(cli, write, session, truth, results):
+    paths = write("truth.json", truth), write("results.json", results)
+    return cli("push", session.name, "--truth", paths[0], "--detections", paths[1])
+
+
+def parquet_rows(cli, session, *flags):
+    path = cli("export", session.name, "out", "--format", "parquet", "--json", *flags).json["boxes"]
+    return pq.read_table(path).to_pylist()
+
+
+@pytest.mark.parametrize("geometry", SETTINGS)
+def test_parquet_has_the_shape_of_each_row(cli, new_session, geometry):
+    images, column = shaped_images(geometry, 2), geometry.replace("oriented", "corners")
+    session = send(new_session(**SETTINGS[geometry], on_duplicate="replace"), images)
+    send(session, [replace(images[0], detections=images[1].detections)])
+    rows = parquet_rows(cli, session, "--where", f"camera={images[0].tags['camera']}")
+    answers = {image_id: session.image(image_id) for image_id in {r["image_id"] for r in rows}}
+    assert 1 < len(answers) < len(images)
+    for row in rows:
+        image = answers[row["image_id"]]
+        judged = (image.objects if row["side"] == "truth" else image.detections)[row["position"]]
+        assert row[column] == judged.to_dict()[column]
+
+
+@pytest.mark.parametrize("geometry", SETTINGS)
+def test_parquet_of_shapes_with_a_side_missing(cli, new_session, geometry):
+    session, column = new_session(**SETTINGS[geometry]), geometry.replace("oriented", "corners")
+    assert parquet_rows(cli, session) == []
+    send(session, shaped_images(geometry, 2), detections=False)
+    assert parquet_rows(cli, session) == []
+    rows = parquet_rows(cli, session, "--include-waiting")
+    assert rows and all(row[column] for row in rows)
+
+
+@pytest.mark.parametrize("normalized", [False, True])
+@pytest.mark.parametrize("turned", [[20, 10, 16, 6, 0.5], [20, 10, 6, 16, -1.2]])
+def test_rectangles_are_pushed_as_cxcywhr(cli, new_session, write, turned, normalized):
+    session = new_session(geometry="oriented", box_format="cxcywhr", normalized=normalized)
+    corners = rectangle(*turned)
+    assert push(cli, write, session, *coco_with(poly=np.round(corners, 3).tolist())).code == 0
+    (batch,) = session.export()
+    scale = [37, 23, 37, 23, 1] if normalized else 1
+    assert batch.detections.boxes[0] * scale == pytest.approx(turned, abs=2e-3)
+    assert parquet_rows(cli, session)[0]["corners"] == pytest.approx(corners, abs=2e-3)
+
+
+@pytest.mark.parametrize("corners", [[0, 0, 20, 0, 21, 9, 1, 9], [0, 0, 20, 0, 19, 9, 1, 9]])
+def test_other_quadrilaterals_are_not_made_rectangles(cli, new_session, write, corners):
+    session = new_session(geometry="oriented", box_format="cxcywhr")
+    truth, results = coco_with(poly=DIAMOND)
+    results[1]["poly"] = corners
+    error = push(cli, write, session, truth, results).error
+    assert "a detection in the image 2 is not a rectangle" in error
+    assert not any(session.info().images.fields().values())
+
+
+@pytest.mark.parametrize("box_format", [None, "xyxy"])
+def test_polygons_fill_the_same_pixels_as_fractions(cli, new_session, write, box_format):
+    # Tenths are where COCO's rounding of a vertex changes.
+    rings = (np.random.default_rng(0).integers(-30, 370, (200, 12)) / 10).tolist()
+    truth, results = coco_with(segmentation=[TRIANGLE], bbox=[4, 2, 32, 16])
+    results = [{"image_id": 1, "category_id": 0, "score": 1, "segmentation": [r]} for r in rings]
+    session = new_session(geometry="mask", box_format=box_format, normalized=True)
+    assert push(cli, write, session, truth, results).code == 0
+    image = session.image(1)
+    assert [d.mask.to_dict() for d in image.detections] == [encoded([r], 23, 37) for r in rings]
+    assert image.objects[0].xyxy == pytest.approx([4, 2, 36, 18], abs=1e-9 if box_format else 1)
+
+
+@pytest.mark.parametrize(
+    ("geometry", "key", "column", "values"),
+    [
+        ("keypoints", "keypoints", "keypoints", [4, 2, 2, 30, 9, 1, 0, 0, 0]),
+        ("oriented", "poly", "corners", [0, 0, 20, 0, 19, 9, 1, 9]),
+    ],
+)
+def test_points_are_pushed_as_fractions(cli, new_session, write, geometry, key, column, values):
+    session = new_session(**SETTINGS[geometry], normalized=True)
+    truth, results = coco_with(**{key: values})
+    assert (
+        "--image-size" in cli("push", session.name, "--detections", write("d.json", results)).error
+    )
+    assert push(cli, write, session, truth, results).code == 0
+    assert getattr(session.image(2).objects[0], column) == pytest.approx(values)
+    assert [row[column] for row in parquet_rows(cli, session)] == [pytest.approx(values)] * 4
 
 
 def test_files_are_pushed_in_the_geometry_of_the_session(cli, name, write):

@@ -107,7 +107,8 @@ def _open(
     reading: Flags,
 ) -> tuple[boxscore.Session, Dataset]:
     """The session, and the files in its terms. Unreadable files create no session."""
-    from ..upload import declarations, match_shapes, match_units, named_classes
+    from ..fitting import fit_to_session
+    from ..upload import declarations, named_classes
 
     existing = remote.find_session(client, name)
     if existing and existing.info().finished:
@@ -122,14 +123,11 @@ def _open(
         raise Failure(f"{model.name!r} is a classification session, and files hold boxes")
     if (geometry := reading.setdefault("geometry", fit.geometry)) != fit.geometry:
         raise Failure(f"the geometry of {model.name!r} is {fit.geometry}, not {geometry}")
-    if fit.box_format == "cxcywhr":
-        raise Failure(f"{model.name!r} takes cxcywhr, and files are sent as corners")
     if fit.sigmas and reading.setdefault("sigmas", fit.sigmas) != fit.sigmas:
         raise Failure(f"{model.name!r} has other sigmas: {fit.sigmas}")
     box_format = None if geometry == "oriented" else fit.box_format
     data = files.read(truth, detections, reading, classes=fit.classes, box_format=box_format)
-    match_shapes(data, fit.box_format)
-    match_units(data, fit.normalized)
+    fit_to_session(data, fit)
     if not fit.classes and (named := named_classes(data)):
         numbers = ", ".join(f"{text!r} as {label}" for label, text in list(named.items())[:3])
         more = ", ..." if len(named) > 3 else ""

@@ -82,21 +82,28 @@ def pasted(patch: Any, left: int, top: int, size: tuple[float, float] | None) ->
     return {"size": [height, width], "counts": np.diff(edges, prepend=0, append=height * width)}
 
 
-def scaled(outlines: Outlines, sizes: Floats) -> Outlines:
-    """From fractions to pixels. `sizes` has each row's width and height."""
+def scaled(outlines: Outlines, sizes: Floats, operation: np.ufunc = np.multiply) -> Outlines:
+    """From fractions to pixels, or back with np.divide. `sizes` has each row's width and height."""
+
+    def scaled_points(rows: Ragged, per_point: int) -> Ragged:
+        points = rows.values.reshape(-1, per_point).astype(np.float64)
+        operation(points[:, :2], sizes.repeat(rows.lengths // per_point, axis=0), out=points[:, :2])
+        return Ragged(points.ravel(), rows.bounds)
+
     if isinstance(outlines, Masks):
-        polygons = _scaled_points(outlines.parts["polygons"], sizes, 2)
+        polygons = scaled_points(outlines.parts["polygons"], 2)
         return Masks(outlines.sizes, **outlines.parts | {"polygons": polygons})
     if isinstance(outlines, Ragged):
-        return _scaled_points(outlines, sizes, NUMBERS_PER_KEYPOINT)
-    return outlines * np.tile(sizes, CORNER_NUMBERS // 2)
-
-
-def _scaled_points(rows: Ragged, sizes: Floats, per_point: int) -> Ragged:
-    points = rows.values.reshape(-1, per_point).copy()
-    points[:, :2] *= sizes.repeat(rows.lengths // per_point, axis=0)
-    return Ragged(points.ravel(), rows.bounds)
+        return scaled_points(outlines, NUMBERS_PER_KEYPOINT)
+    corners: Floats = operation(outlines, np.tile(sizes, CORNER_NUMBERS // 2))
+    return corners
 
 
 def taken(outlines: Outlines, rows: Indices) -> Outlines:
     return outlines.take(rows, axis=0) if isinstance(outlines, np.ndarray) else outlines[rows]
+
+
+def corners_of(boxes: Floats, box_format: str) -> Floats:
+    """Oriented boxes in either format as (n, 8)."""
+    rows = [rectangle(*box) for box in boxes.tolist()] if box_format == "cxcywhr" else boxes
+    return np.asarray(rows, np.float64).reshape(-1, CORNER_NUMBERS)

@@ -9,7 +9,7 @@ import numpy as np
 from boxscore.formats.dataset import Dataset
 from boxscore.formats.errors import FormatError
 from boxscore.formats.image_names import is_digits, is_plain_integer
-from boxscore.formats.outlines import rectangle
+from boxscore.formats.outlines import corners_of
 from boxscore.formats.shapes import quadrilateral_boxes
 from boxscore.formats.values import Floats
 from boxscore.model.box_formats import convert
@@ -113,11 +113,10 @@ def _boxes(data: Dataset, side: Detections | GroundTruth, ids: list[int]) -> lis
 
 def _add_corners(data: Dataset, boxes: Floats, records: list[Record]) -> Floats:
     """Returns the xywh boxes round them."""
-    is_turned = data.box_format == "cxcywhr"
-    corners = [rectangle(*box) if is_turned else box for box in boxes.tolist()]
-    for record, ring in zip(records, corners, strict=True):
+    corners = corners_of(boxes, data.box_format)
+    for record, ring in zip(records, corners.tolist(), strict=True):
         record["poly"] = ring
-    return convert(quadrilateral_boxes(np.array(corners)), "xyxy", "xywh")
+    return convert(quadrilateral_boxes(corners), "xyxy", "xywh")
 
 
 def _results(data: Dataset, detections: Detections, ids: list[int]) -> list[Record]:

@@ -9,12 +9,33 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from boxscore.formats.dataset import Dataset
 from boxscore.formats.errors import FormatError
+from boxscore.formats.outlines import corners_of
+from boxscore.model.inputs import Detections, GroundTruth
 
-# A side's columns, as `Evaluator.verdicts` gives them.
+# A side's columns, as `Evaluator.verdicts` gives them, and those of `shape_columns`.
 Side = Mapping[str, Any]
 
 _EDGES = ("xmin", "ymin", "xmax", "ymax")
+# Large types, since the masks of a long session may pass 2 GiB.
+_SHAPE_TYPES = {
+    "mask": pa.struct({"size": pa.list_(pa.int32()), "counts": pa.large_string()}),
+    "keypoints": pa.large_list(pa.float64()),
+    "corners": pa.large_list(pa.float64()),
+}
+
+
+def shape_columns(data: Dataset, side: Detections | GroundTruth | None) -> dict[str, Any]:
+    """The masks, keypoints or corners of a side, with an object a row. Masks are compressed."""
+    name = "corners" if data.geometry == "oriented" else data.geometry
+    rows: Any = ()
+    if side is not None and len(side.labels):
+        if name == "corners":
+            rows = corners_of(side.boxes, data.box_format)
+        else:
+            rows = side.masks if name == "mask" else side.keypoints
+    return {name: np.fromiter(rows, object, len(rows))}
 
 
 def write_verdicts(
@@ -55,6 +76,7 @@ def _table(side: Side, name: str, partner: str) -> Any:
     def own(column: str, kind: Any) -> Any:
         return _column(side[column]).cast(kind) if column in side else pa.nulls(count, kind)
 
+    shapes = {key: pa.array(side[key], kind) for key, kind in _SHAPE_TYPES.items() if key in side}
     return pa.table(
         {
             "side": pa.repeat(name, count),
@@ -62,6 +84,7 @@ def _table(side: Side, name: str, partner: str) -> Any:
             "class_id": own("label", pa.int32()),
             "class": own("name", pa.string()),
             **dict(zip(_EDGES, side["xyxy"].astype(np.float64).T, strict=True)),
+            **shapes,
             "score": own("score", pa.float64()),
             "crowd": own("crowd", pa.bool_()),
             "difficult": own("difficult", pa.bool_()),
