@@ -3,13 +3,15 @@
 A reading is taken only when the others would put boxes where boxes cannot be.
 """
 
+from functools import reduce
+
 import numpy as np
 
 from boxscore.formats.annotations import Annotations
 from boxscore.formats.errors import FormatError
 from boxscore.formats.options import BOX_FORMATS
 from boxscore.formats.source import are_strays
-from boxscore.formats.values import Floats
+from boxscore.formats.values import Floats, Mask
 from boxscore.model.box_formats import convert
 
 # Unclipped boxes overhang the image a little: this share of a box's side is let pass.
@@ -21,6 +23,7 @@ _LARGEST_FRACTION = 2.0
 _LARGEST_UNCLIPPED_FRACTION = 10.0
 _ENOUGH_BOXES = 15
 _SAMPLE = 4096
+_BLOCK_ROWS = 1 << 14
 _UNIT = np.ones((1, 2))
 
 
@@ -43,14 +46,13 @@ def settle_units(side: Annotations) -> None:
         return
     if max(side.boxes.max(initial=0), -side.boxes.min(initial=0)) <= _LARGEST_FRACTION:
         return
-    reach = np.abs(side.boxes).max(axis=1)
-    in_pixels = reach > _LARGEST_FRACTION
+    in_pixels = _reach_beyond(side.boxes, _LARGEST_FRACTION)
     if side.source.scored:
         # Models that do not clip their boxes put some far outside the image.
         far = int(in_pixels.sum())
-        if are_strays(far, len(reach) - far):
+        if are_strays(far, len(in_pixels) - far):
             return
-        in_pixels = reach > _LARGEST_UNCLIPPED_FRACTION
+        in_pixels = _reach_beyond(side.boxes, _LARGEST_UNCLIPPED_FRACTION)
     side.reject(
         in_pixels,
         lambda row: (
@@ -58,6 +60,12 @@ def settle_units(side: Annotations) -> None:
             "as the boxes of this side must all be"
         ),
     )
+
+
+def _reach_beyond(boxes: Floats, limit: float) -> Mask:
+    """The rows with a number further from zero. A block at a time, which copies no long column."""
+    blocks = np.array_split(boxes, len(boxes) // _BLOCK_ROWS + 1)
+    return np.concatenate([reduce(np.maximum, np.abs(block).T) > limit for block in blocks])
 
 
 def score_is_last(side: Annotations, numbered: bool) -> bool:

@@ -47,6 +47,12 @@ class Column(NamedTuple):
     spelled: Callable[[int], Any]
 
 
+def renumbered(column: Indices, new_numbers: Sequence[int]) -> Indices:
+    """`new_numbers[column]`. Mostly no number changes, and then a long column is not copied."""
+    table = np.array(new_numbers, np.intp)
+    return column if np.array_equal(table, np.arange(len(table))) else table[column]
+
+
 def text_of(value: object) -> str:
     """A name or number as text. Nothing, and lists or objects, are empty."""
     return encodable(str(value).strip()) if isinstance(value, _SCALARS) else ""

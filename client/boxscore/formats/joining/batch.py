@@ -12,7 +12,7 @@ from boxscore.formats.joining.classes import label_first, label_second
 from boxscore.formats.joining.images import image_ids, join_images
 from boxscore.formats.joining.shapes import add_image_labels, add_shapes
 from boxscore.formats.joining.sizes import find_sizes
-from boxscore.formats.values import Indices, encodable
+from boxscore.formats.values import Indices, encodable, renumbered
 from boxscore.model.box_formats import convert
 from boxscore.model.inputs import ABSENT, Detections, GroundTruth
 
@@ -21,7 +21,7 @@ def join(sides: list[Annotations], classes: ClassTable, box_format: str | None) 
     """`sides` is the truth and the detections, or one of them."""
     first, *others = sides
     for side in others:
-        side.image = join_images(first, side)[side.image]
+        side.image = renumbered(side.image, join_images(first, side))
         side.images = first.images
     sizes = find_sizes(first)
     for side in sides:

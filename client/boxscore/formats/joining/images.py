@@ -18,14 +18,13 @@ from boxscore.formats.image_names import (
 )
 from boxscore.formats.joining.overlaps import SAMPLED_IMAGES, count_hits
 from boxscore.formats.joining.sizes import stated_listings
-from boxscore.formats.values import Indices
 
 # One reading is clearly better when it puts this many boxes on objects, and this many times more.
 _FEWEST_HITS = 3
 _CLEAR_RATIO = 3
 
 
-def join_images(truth: Annotations, detections: Annotations) -> Indices:
+def join_images(truth: Annotations, detections: Annotations) -> list[int]:
     """Each detection image's position among the truth's, or -1 if it is to be skipped.
 
     `truth.images` gains what only the detections know of them, and any images without objects
@@ -52,7 +51,7 @@ def join_images(truth: Annotations, detections: Annotations) -> Indices:
             f"the detections mention only {covered} of the truth's {len(truth.images)} images; "
             "the objects of the others count as missed"
         )
-    return np.array(found, np.intp)
+    return found
 
 
 def image_ids(side: Annotations) -> list[int] | list[str]:

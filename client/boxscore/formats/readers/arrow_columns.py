@@ -92,14 +92,23 @@ def distinct(array: Array) -> Labels:
     """The values of a column, None among them if a cell is null."""
     if not isinstance(array, pa.ChunkedArray):
         array = pa.chunked_array([array])
-    # Either way, the last chunk's dictionary then serves for all.
-    is_encoded = pa.types.is_dictionary(array.type)
-    chunks = (array.unify_dictionaries() if is_encoded else array.dictionary_encode()).chunks
-    found = chunks[-1].dictionary.to_pylist() if chunks else []
-    indices = pa.chunked_array(
-        [chunk.indices for chunk in chunks], array.type.index_type if is_encoded else pa.int32()
-    )
+    if pa.types.is_dictionary(array.type):
+        return _distinct_of_dictionaries(array)
+    chunks = array.dictionary_encode().chunks
+    found = chunks[-1].dictionary.to_pylist() if chunks else []  # which serves for all chunks
+    indices = pa.chunked_array([chunk.indices for chunk in chunks], pa.int32())
     return Labels([*found, None] if array.null_count else found, to_indices(indices, len(found)))
+
+
+def _distinct_of_dictionaries(array: Array) -> Labels:
+    """Each chunk has its own. Arrow's `unify_dictionaries` would copy the whole column."""
+    dictionaries = [chunk.dictionary for chunk in array.chunks]
+    found, places = distinct(pa.chunked_array(dictionaries, array.type.value_type))
+    position, start = np.empty(len(array), np.intp), 0
+    for rows, chunk in _chunks(array):
+        own_places = places[start : (start := start + len(chunk.dictionary))]
+        position[rows] = np.append(own_places, len(found))[to_indices(chunk.indices, missing=-1)]
+    return Labels([*found, None] if array.null_count else found, position)
 
 
 def combinations(columns: Sequence[Labels]) -> tuple[Indices, Indices]:
@@ -117,6 +126,8 @@ def combinations(columns: Sequence[Labels]) -> tuple[Indices, Indices]:
         index = to_indices(from_indices(keys).dictionary_encode().indices)
     # A new combination gets the next number, so the running maximum rises where one first occurs.
     is_first = np.diff(np.maximum.accumulate(index), prepend=-1) > 0
+    if np.array_equal(index, columns[0].position[rows]):  # as it is for most single columns
+        return rows[is_first], columns[0].position
     return rows[is_first], index.repeat(np.diff(rows, append=len(changes)))
 
 

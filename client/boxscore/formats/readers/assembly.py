@@ -18,6 +18,7 @@ from boxscore.formats.values import (
     flags,
     number_fault,
     numbers,
+    renumbered,
     text_of,
     whole_number,
 )
@@ -118,8 +119,7 @@ def categorize(side: Annotations, labels: Sequence[Any]) -> None:
     position: dict[Category, int] = {}
     merged = [position.setdefault(category, len(position)) for category in found]
     side.categories = list(position)
-    if len(position) < len(found):
-        side.category = np.array(merged, np.intp)[side.category]
+    side.category = renumbered(side.category, merged)
 
 
 Reject = Callable[[Mask, Callable[[int], str]], None]

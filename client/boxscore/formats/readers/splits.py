@@ -12,6 +12,7 @@ from boxscore.formats.annotations import Annotations, Image
 from boxscore.formats.class_names import starts_with_box
 from boxscore.formats.errors import FormatError, counted, examples, shown
 from boxscore.formats.files import File
+from boxscore.formats.folders import has_subfolders
 from boxscore.formats.image_names import match_names
 from boxscore.formats.source import Source
 from boxscore.formats.values import Mask
@@ -99,7 +100,8 @@ def chosen_list(source: Source, folder: Path) -> Path | None:
     """The list of the chosen split's images: VOC's and KITTI's ImageSets, or Darknet's lists."""
     wanted = source.options.split
     places = [folder / inside for inside in _LIST_FOLDERS]
-    if len(devkits := list(folder.glob(f"*/{_LIST_FOLDERS[0]}"))) == 1:
+    # Python's glob would first hold an entry for every label file.
+    if has_subfolders(folder) and len(devkits := list(folder.glob(f"*/{_LIST_FOLDERS[0]}"))) == 1:
         places += devkits
     # Other lists count only when a split is asked for: CVAT's train.txt lists all that it exports.
     if wanted:

@@ -11,7 +11,7 @@ from boxscore.formats.readers import arrow_columns as arrow
 from boxscore.formats.readers.assembly import Labels
 from boxscore.formats.readers.delimited import Table
 from boxscore.formats.readers.table_columns import Roles, box_roles
-from boxscore.formats.values import Indices, normal_name, text_of, whole_number
+from boxscore.formats.values import Indices, normal_name, renumbered, text_of, whole_number
 
 _FILE_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
 
@@ -47,7 +47,7 @@ def read_images(table: Table, roles: Roles) -> tuple[list[Image], Indices, bool]
         found.append(position.setdefault((image.id, image.name, image.video), len(images)))
         if found[-1] == len(images):
             images.append(image)
-    return images, np.array(found, np.intp)[index], framed
+    return images, renumbered(index, found), framed
 
 
 def _most_telling(table: Table, columns: list[int]) -> Labels | None:

@@ -44,19 +44,18 @@ def _fits(cells: Cells) -> bool:
 
 def _read(source: Source, files: list[File]) -> Annotations:
     names = names_file(source)
-    places, labels, boxes, scores, difficult, is_long, wrong, fitting, outlines, holds = (
-        read_columns(source, files)
-    )
+    columns = read_columns(source, files)
+    places, labels, fitting, wrong = columns.places, columns.labels, columns.fitting, columns.wrong
     wrong |= _holds_a_coordinate(source, labels)
     if wrong.any():
         row = int(wrong.argmax())
         fault = _count_fault(source, places.text(row))
         source.reject(f"{places.locate(row)}: {fault}", int(wrong.sum()))
-    if outlines is not None and (others := ~fitting & ~wrong).any():
+    if columns.outlines is not None and (others := ~fitting & ~wrong).any():
         fault = f"the other rows are {NOUNS[source.geometry]}, and this one is not"
         source.reject(f"{places.locate(int(others.argmax()))}: {fault}", int(others.sum()))
         wrong |= others
-    if is_normalized(boxes):
+    if is_normalized(columns.boxes):
         wrong |= _stray_names(source, places, labels, wrong)
 
     def spelled(row: int, position: int) -> str:
@@ -67,17 +66,17 @@ def _read(source: Source, files: list[File]) -> Annotations:
         images=[Image(name=file.stem) for file in places.files],
         image=places.file,
         labels=labels,
-        boxes=Column(boxes, lambda n: spelled(*divmod(n, 4))),
+        boxes=Column(columns.boxes, lambda n: spelled(*divmod(n, 4))),
         box_formats=BOX_FORMATS,
         locate=places.locate,
-        scores=Column(scores, lambda row: spelled(row, 4)),
-        difficult=Column(difficult.astype(float), str) if difficult.any() else None,
+        scores=Column(columns.scores, lambda row: spelled(row, 4)),
+        difficult=Column(columns.difficult.astype(float), str) if columns.difficult.any() else None,
         skipped=wrong,
-        shapes=outlines,
+        shapes=columns.outlines,
         boxless=fitting if source.geometry == "mask" else None,
     )
-    side.holds = holds
-    _settle_columns(side, has_long_rows=bool((is_long & ~wrong).any()))
+    side.holds = columns.holds
+    _settle_columns(side, has_long_rows=bool((columns.is_long & ~wrong).any()))
     apply_names(side, names)
     return side
 

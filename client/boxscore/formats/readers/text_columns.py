@@ -74,7 +74,8 @@ def read_columns(source: Source, files: list[File]) -> TextColumns:
     for rows in read_batches(source, files, _BATCH_BYTES):
         labels, parts, long = _parse(source, rows, is_first=not columns.rows)
         known = [position.setdefault(name, len(position)) for name in labels.distinct]
-        parts |= {"labels": np.array(known, np.intp)[labels.position], "lines": rows.lines}
+        parts["labels"] = np.array(known, np.intp)[labels.position]
+        parts["lines"] = rows.lines.astype(np.uint32)  # only for messages, so kept small
         read += rows.files
         first_rows.append(rows.first_rows + columns.rows)
         columns.extend(parts, (len(read) + 1) / (len(files) + 1))
