@@ -11,7 +11,7 @@ from boxscore.formats.errors import FormatError, examples, shown
 from boxscore.formats.folders import nearby_folders
 from boxscore.formats.joining.class_table import LABELS, ClassTable, loose_name, name_of, per_box
 from boxscore.formats.joining.classless import label_with_classless, only_label
-from boxscore.formats.joining.numbering import Table, Votes, refuse_scrambled, table_ids
+from boxscore.formats.joining.numbering import IdTable, Votes, refuse_scrambled, table_ids
 from boxscore.formats.joining.overlaps import overlapping_rows
 from boxscore.formats.readers.assembly import categorize
 from boxscore.formats.source import are_strays
@@ -32,7 +32,7 @@ def label_first(classes: ClassTable, side: Annotations) -> Indices:
     from_zero = "from zero" in side.numberings
     shared = min(classes.names) == 0 if from_zero else side.format != "ultralytics"
     ids = {n: n for n in classes.names}
-    table = Table(ids, "the session", True, shared, classes.by_number_name(ids))
+    table = IdTable(ids, "the session", True, shared, classes.by_number_name(ids))
     return per_box(side, _by_number(classes, side, table, Votes()))
 
 
@@ -121,7 +121,7 @@ def _adopt(classes: ClassTable, side: Annotations) -> Indices:
 
 def _truth_table(
     classes: ClassTable, side: Annotations, truth: Annotations, labels: Indices
-) -> Table | None:
+) -> IdTable | None:
     if not _has_ids(truth):
         return None
     ids = {c.id: c.id for c in truth.categories if c.id is not None}
@@ -131,7 +131,7 @@ def _truth_table(
         mapped = {id_: used.get(n, named[n]) for n, id_ in enumerate(ids)}
         ids = {id_: label for id_, label in mapped.items() if label >= 0}
     shared = bool(side.numberings & truth.numberings)
-    return Table(
+    return IdTable(
         ids,
         "the truth",
         truth.lists_categories,
@@ -142,7 +142,7 @@ def _truth_table(
 
 
 def _by_number(
-    classes: ClassTable, side: Annotations, table: Table | None, votes: Votes
+    classes: ClassTable, side: Annotations, table: IdTable | None, votes: Votes
 ) -> list[int]:
     numbers = _numbers(side) or []
     path = _names_option(side)
@@ -174,7 +174,7 @@ def _through_names(
     names = read_names(path)
     labels = classes.by_name(side, list(names.values()), strict=False)
     shared = side.format not in ("coco", "ultralytics")
-    table = Table(dict(zip(names, labels, strict=True)), str(path), True, shared)
+    table = IdTable(dict(zip(names, labels, strict=True)), str(path), True, shared)
     ids = table_ids(side, numbers, table, votes)
     unnamed = [n for n, id_ in zip(numbers, ids, strict=True) if id_ not in names]
     odd = int(side.boxes_per_category()[np.isin(numbers, unnamed)].sum())

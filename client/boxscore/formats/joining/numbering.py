@@ -15,7 +15,7 @@ _FEWEST_TO_OVERRULE = 5
 _FEWEST_REPEATS = 10
 
 
-class Table(NamedTuple):
+class IdTable(NamedTuple):
     """The ids that class numbers may refer to, and the label of each."""
 
     labels: dict[int, int]
@@ -33,7 +33,7 @@ class _Reading(NamedTuple):
     note: str | None
 
 
-def table_ids(side: Annotations, numbers: Sequence[int], table: Table, votes: Votes) -> list[int]:
+def table_ids(side: Annotations, numbers: Sequence[int], table: IdTable, votes: Votes) -> list[int]:
     """The table's id for each of a side's class numbers. Ids outside the table may result."""
     offset = side.source.use("class_offset") if side.source.scored else None
     if offset is not None:
@@ -83,7 +83,7 @@ def _advice(side: Annotations) -> str:
     )
 
 
-def _readings(numbers: Sequence[int], table: Table) -> list[_Reading]:
+def _readings(numbers: Sequence[int], table: IdTable) -> list[_Reading]:
     readings = [
         _Reading({n: n for n in numbers}, None),
         _Reading({n: n - 1 for n in numbers}, f"are those of {table.title} plus 1"),
@@ -104,7 +104,11 @@ def _readings(numbers: Sequence[int], table: Table) -> list[_Reading]:
 
 
 def _by_convention(
-    side: Annotations, readings: list[_Reading], fitting: list[_Reading], table: Table, votes: Votes
+    side: Annotations,
+    readings: list[_Reading],
+    fitting: list[_Reading],
+    table: IdTable,
+    votes: Votes,
 ) -> _Reading | None:
     """Ids are ids, even where the model knows classes that the table lacks, unless the boxes
     clearly say otherwise."""
@@ -127,7 +131,7 @@ def _by_convention(
 
 
 def _by_votes(
-    readings: list[_Reading], fitting: list[_Reading], table: Table, votes: Votes
+    readings: list[_Reading], fitting: list[_Reading], table: IdTable, votes: Votes
 ) -> _Reading | None:
     best, second, *_ = sorted(readings, key=lambda r: _support(r, table, votes), reverse=True)
     if len(fitting) == 1 and _support(fitting[0], table, votes) == _support(best, table, votes):
@@ -135,11 +139,13 @@ def _by_votes(
     return best if _outvotes(best, second, table, votes, _FEWEST_VOTES) else None
 
 
-def _support(reading: _Reading, table: Table, votes: Votes) -> int:
+def _support(reading: _Reading, table: IdTable, votes: Votes) -> int:
     return sum(votes[n, table.labels[id_]] for n, id_ in reading.ids.items() if id_ in table.labels)
 
 
-def _outvotes(reading: _Reading, rival: _Reading, table: Table, votes: Votes, fewest: int) -> bool:
+def _outvotes(
+    reading: _Reading, rival: _Reading, table: IdTable, votes: Votes, fewest: int
+) -> bool:
     # Compare only where the two differ: COCO's two numberings share their first eleven classes.
     disputed = [n for n in reading.ids if reading.ids[n] != rival.ids[n]]
     ours, theirs = (

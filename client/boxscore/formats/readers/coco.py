@@ -16,7 +16,7 @@ from boxscore.formats.readers import json_documents as documents
 from boxscore.formats.readers.assembly import Box, BoxList
 from boxscore.formats.readers.coco_columns import Records, image_id, plain_records
 from boxscore.formats.readers.coco_shapes import geometry_shown, outline_of
-from boxscore.formats.readers.json_documents import Outline, Record
+from boxscore.formats.readers.json_documents import Preview, Record
 from boxscore.formats.readers.reader import Reader
 from boxscore.formats.source import Source
 from boxscore.formats.values import Indices, finite_numbers, text_of, whole_number
@@ -30,10 +30,10 @@ _RESULT_KEYS = (
 )
 
 
-def _accepts(source: Source, outline: Outline) -> bool:
-    if outline.records is None:
-        return "images" in outline.keys or {"annotations"} <= outline.keys <= _TOP_KEYS
-    return not outline.records or outline.has_record_with(*_RESULT_KEYS)
+def _accepts(source: Source, preview: Preview) -> bool:
+    if preview.records is None:
+        return "images" in preview.keys or {"annotations"} <= preview.keys <= _TOP_KEYS
+    return not preview.records or preview.has_record_with(*_RESULT_KEYS)
 
 
 def _read(source: Source, files: list[File]) -> Annotations:
@@ -57,7 +57,7 @@ def _read(source: Source, files: list[File]) -> Annotations:
 
 
 def _refuse_results(file: File) -> None:
-    if documents.outline(file).has_record_with(("score",)):
+    if documents.preview(file).has_record_with(("score",)):
         raise FormatError(
             f'{file}: this is a list of results, not COCO ground truth with "images" and '
             '"annotations"; the truth comes first, then the detections'

@@ -4,7 +4,7 @@ from boxscore.formats.annotations import Annotations, Image
 from boxscore.formats.files import File
 from boxscore.formats.readers import json_documents as documents
 from boxscore.formats.readers.assembly import Box, BoxList
-from boxscore.formats.readers.json_documents import Outline, Record
+from boxscore.formats.readers.json_documents import Preview, Record
 from boxscore.formats.readers.reader import Reader, Spread, refuse_second_file
 from boxscore.formats.source import Source
 from boxscore.formats.values import text_of
@@ -13,11 +13,11 @@ _IMAGE_KEYS = ("image", "imagefilename", "imageFilename")
 _BOXES_KEYS = ("annotations", "annotation")
 
 
-def _accepts(source: Source, outline: Outline) -> bool:
-    listed = [_first_of(record, _BOXES_KEYS) for record in outline.records or ()]
+def _accepts(source: Source, preview: Preview) -> bool:
+    listed = [_first_of(record, _BOXES_KEYS) for record in preview.records or ()]
     boxes = [box for some in listed if type(some) is list for box in some]
     has_coordinates = any(type(box) is dict and "coordinates" in box for box in boxes)
-    return outline.has_record_with(_IMAGE_KEYS, _BOXES_KEYS) and (has_coordinates or not boxes)
+    return preview.has_record_with(_IMAGE_KEYS, _BOXES_KEYS) and (has_coordinates or not boxes)
 
 
 def _read(source: Source, files: list[File]) -> Annotations:

@@ -12,7 +12,7 @@ from boxscore.formats.image_names import is_plain_integer
 from boxscore.formats.options import BOX_FORMATS
 from boxscore.formats.readers import json_documents as documents
 from boxscore.formats.readers.assembly import Box, BoxList
-from boxscore.formats.readers.json_documents import PARSE_ERRORS, Outline, Record
+from boxscore.formats.readers.json_documents import PARSE_ERRORS, Preview, Record
 from boxscore.formats.readers.reader import Reader, Spread, refuse_second_file
 from boxscore.formats.source import Source
 from boxscore.formats.values import text_of
@@ -31,8 +31,8 @@ _KEYS = {
 }
 
 
-def _accepts(source: Source, outline: Outline) -> bool:
-    return outline.has_record_with(("objects",), ("file_name", "image_id"))
+def _accepts(source: Source, preview: Preview) -> bool:
+    return preview.has_record_with(("objects",), ("file_name", "image_id"))
 
 
 def _read(source: Source, files: list[File]) -> Annotations:

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines: an outline to recognise them by, and their whole content."""
+"""JSON and JSON Lines: a preview to recognise them by, and their whole content."""
 
 import json
 import re
@@ -17,12 +17,12 @@ PARSE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _BETWEEN_VALUES = re.compile(r"[\s,\[]*")
-_OUTLINED_RECORDS = 5
+_PREVIEWED_RECORDS = 5
 
 Record = dict[str, Any]
 
 
-class Outline(NamedTuple):
+class Preview(NamedTuple):
     # The keys of a document that is one object.
     keys: frozenset[str] = frozenset()
     # The first few objects of an array or of JSON Lines; None for any other document.
@@ -36,24 +36,24 @@ class Outline(NamedTuple):
         )
 
 
-def outline(file: File) -> Outline:
+def preview(file: File) -> Preview:
     if is_lines(file) or file.head.lstrip().startswith(b"["):
         if first := _leading_records(file.head.decode(errors="ignore")):
-            return Outline(records=first)
+            return Preview(records=first)
         if is_lines(file):
-            lines = file.read().split(b"\n", _OUTLINED_RECORDS)
-            return Outline(
+            lines = file.read().split(b"\n", _PREVIEWED_RECORDS)
+            return Preview(
                 records=_leading_records(b"".join(lines[:-1] or lines).decode(errors="ignore"))
             )
     content = file.view()
     try:
-        return Outline(frozenset(msgspec.json.decode(content, type=dict[str, msgspec.Raw])))
+        return Preview(frozenset(msgspec.json.decode(content, type=dict[str, msgspec.Raw])))
     except PARSE_ERRORS:
         document = read_json(file)
     if isinstance(document, list):
-        records = [record for record in document[:_OUTLINED_RECORDS] if type(record) is dict]
-        return Outline(records=records) if records or not document else Outline()
-    return Outline(frozenset(document if isinstance(document, dict) else ()))
+        records = [record for record in document[:_PREVIEWED_RECORDS] if type(record) is dict]
+        return Preview(records=records) if records or not document else Preview()
+    return Preview(frozenset(document if isinstance(document, dict) else ()))
 
 
 def is_lines(file: File) -> bool:
@@ -67,7 +67,7 @@ def is_lines(file: File) -> bool:
 def _leading_records(text: str) -> list[Record]:
     records: list[Record] = []
     decode, end = json.JSONDecoder().raw_decode, 0
-    while len(records) < _OUTLINED_RECORDS and (gap := _BETWEEN_VALUES.match(text, end)):
+    while len(records) < _PREVIEWED_RECORDS and (gap := _BETWEEN_VALUES.match(text, end)):
         try:
             record, end = decode(text, gap.end())
         except PARSE_ERRORS:

@@ -14,7 +14,7 @@ from boxscore.formats.files import IMAGE_SUFFIXES, File, suffix
 from boxscore.formats.options import flag
 from boxscore.formats.readers import json_documents as documents
 from boxscore.formats.readers.assembly import Box, BoxList
-from boxscore.formats.readers.json_documents import Outline, Record
+from boxscore.formats.readers.json_documents import Preview, Record
 from boxscore.formats.readers.reader import Reader, Spread, refuse_second_file
 from boxscore.formats.source import Source
 from boxscore.formats.values import finite_numbers, text_of
@@ -27,12 +27,12 @@ _UPLOAD_PREFIX = re.compile(r"^(.*/)?[0-9a-f]{8}-")
 _PERCENT = 100
 
 
-def _accepts(source: Source, outline: Outline) -> bool:
-    if "data" in outline.keys and not outline.keys.isdisjoint(_ATTEMPTS):
+def _accepts(source: Source, preview: Preview) -> bool:
+    if "data" in preview.keys and not preview.keys.isdisjoint(_ATTEMPTS):
         return True
-    return outline.has_record_with(("data",), _ATTEMPTS) or any(
+    return preview.has_record_with(("data",), _ATTEMPTS) or any(
         "annotation_id" in record or any(_minimal_regions(record))
-        for record in outline.records or ()
+        for record in preview.records or ()
     )
 
 

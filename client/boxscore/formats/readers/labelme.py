@@ -13,7 +13,7 @@ from boxscore.formats.annotations import Annotations, Image, Size, image_size
 from boxscore.formats.errors import BadBox, FormatError
 from boxscore.formats.files import File
 from boxscore.formats.readers.assembly import Box, BoxList
-from boxscore.formats.readers.json_documents import Outline, Record, objects_in, read_json
+from boxscore.formats.readers.json_documents import Preview, Record, objects_in, read_json
 from boxscore.formats.readers.reader import Reader, Spread
 from boxscore.formats.source import Source
 from boxscore.formats.values import finite_numbers, text_of
@@ -21,8 +21,8 @@ from boxscore.formats.values import finite_numbers, text_of
 _NO_AREA = ("point", "points", "line", "linestrip")
 
 
-def _accepts(source: Source, outline: Outline) -> bool:
-    return "shapes" in outline.keys
+def _accepts(source: Source, preview: Preview) -> bool:
+    return "shapes" in preview.keys
 
 
 def _read(source: Source, files: list[File]) -> Annotations:

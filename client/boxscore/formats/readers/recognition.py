@@ -104,7 +104,7 @@ def _readers(kind: str) -> Iterator[Reader]:
 def _sample(kind: str, files: list[File]) -> tuple[Any, ...]:
     """What the `accepts` of that kind's readers take."""
     if kind == "json":
-        return (_module("json_documents").outline(files[0]),)
+        return (_module("json_documents").preview(files[0]),)
     if kind == "xml":
         return (_module("xml_documents").root_tag(files[0]),)
     return _module("text_sample").sample_rows(files), files

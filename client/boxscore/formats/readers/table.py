@@ -22,7 +22,7 @@ from boxscore.formats.readers.table_columns import (
     box_roles,
     find_roles,
     holds_boxes,
-    plain,
+    plain_heading,
 )
 from boxscore.formats.readers.table_images import attach_sizes, read_images
 from boxscore.formats.source import Source
@@ -83,7 +83,7 @@ def read_table(source: Source, table: Table) -> Annotations:
     )
     side.normalized, side.lists_images, side.framed = None, False, framed
     side.numberings = frozenset({"table"})
-    if "categoryid" in map(plain, table.headings):
+    if "categoryid" in map(plain_heading, table.headings):
         side.numberings |= {"coco"}
         side.customary_box_format = "xywh" if layout == ("bbox",) else None
     attach_sizes(side, table, roles, image)
@@ -91,7 +91,7 @@ def read_table(source: Source, table: Table) -> Annotations:
 
 
 def _refuse_repeats(source: Source, table: Table, roles: Roles) -> None:
-    spelled = [plain(heading) for heading in table.headings]
+    spelled = [plain_heading(heading) for heading in table.headings]
     for role, (column, *_) in roles.items():
         if role not in ("row", "detail") and spelled.count(spelled[column]) > 1:
             raise FormatError(

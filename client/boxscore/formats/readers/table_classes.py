@@ -9,7 +9,7 @@ from boxscore.formats.errors import FormatError, examples, shown
 from boxscore.formats.readers import arrow_columns as arrow
 from boxscore.formats.readers.assembly import Labels
 from boxscore.formats.readers.delimited import Table
-from boxscore.formats.readers.table_columns import COLUMNS_EXAMPLE, Roles, plain
+from boxscore.formats.readers.table_columns import COLUMNS_EXAMPLE, Roles, plain_heading
 from boxscore.formats.source import Source
 from boxscore.formats.values import Indices, number, text_of, whole_number
 
@@ -40,7 +40,9 @@ def read_classes(source: Source, table: Table, roles: Roles, image: Indices) -> 
 
 
 def columns_advice(source: Source, table: Table, renamed: dict[int, str] | None = None) -> str:
-    headings = [(renamed or {}).get(n, plain(h) or "skip") for n, h in enumerate(table.headings)]
+    headings = [
+        (renamed or {}).get(n, plain_heading(h) or "skip") for n, h in enumerate(table.headings)
+    ]
     example = ",".join(headings[:30]) if renamed else COLUMNS_EXAMPLE
     return f"name the columns in order, as in --{source.role}-columns {example}"
 
@@ -57,7 +59,7 @@ def _unknown_columns(table: Table, roles: Roles) -> dict[int, Labels]:
 
     def is_numbered(n: int) -> bool:
         values = [value for value in columns[n].distinct[:_SAMPLE] if text_of(value)]
-        is_named = bool(plain(table.headings[n])) and n not in roles.get("detail", ())
+        is_named = bool(plain_heading(table.headings[n])) and n not in roles.get("detail", ())
         return is_named and bool(values) and None not in map(whole_number, values)
 
     return {n: column for n, column in columns.items() if _has_words(column) or is_numbered(n)}

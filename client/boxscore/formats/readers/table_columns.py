@@ -13,7 +13,7 @@ IMAGE_HEADINGS = (
     "filename imagename imagefilename imagepath imagefile filepath imgname imgpath fname "
     "image img file path"
 )
-# For each role, the headings that stand for it, as `plain` spells them.
+# For each role, the headings that stand for it, as `plain_heading` spells them.
 HEADINGS = {
     "image": IMAGE_HEADINGS,
     "image_id": "imageid imgid",
@@ -61,12 +61,12 @@ BOX_COLUMNS = {
 }
 
 
-def plain(heading: str) -> str:
+def plain_heading(heading: str) -> str:
     return re.sub(r"\([^()]*\)|\[[^][]*\]|[\W_]", "", heading.lower())
 
 
 def find_roles(headings: Sequence[str], accepted: Mapping[str, str] = HEADINGS) -> Roles:
-    spelled = [plain(heading) for heading in headings]
+    spelled = [plain_heading(heading) for heading in headings]
     roles = {
         role: [n for name in names.split() for n, heading in enumerate(spelled) if heading == name]
         for role, names in accepted.items()

@@ -14,7 +14,7 @@ from boxscore.formats.readers import arrow_columns as arrow
 from boxscore.formats.readers import huggingface
 from boxscore.formats.readers.arrow_columns import Array
 from boxscore.formats.readers.delimited import Table, find_header, read_delimited
-from boxscore.formats.readers.json_documents import Outline, Record, read_records
+from boxscore.formats.readers.json_documents import Preview, Record, read_records
 from boxscore.formats.readers.reader import Reader, Spread
 from boxscore.formats.readers.table import read_table, stated_headings
 from boxscore.formats.readers.table_columns import (
@@ -23,7 +23,7 @@ from boxscore.formats.readers.table_columns import (
     find_roles,
     holds_boxes,
     number_columns,
-    plain,
+    plain_heading,
 )
 from boxscore.formats.source import Source
 from boxscore.formats.values import text_of
@@ -51,8 +51,8 @@ def no_header(source: Source, file: File) -> str:
     )
 
 
-def _accepts_records(source: Source, outline: Outline) -> bool:
-    records = outline.records or ()
+def _accepts_records(source: Source, preview: Preview) -> bool:
+    records = preview.records or ()
     stated = records and source.use_own("columns")
     return bool(stated) or any(holds_boxes(list(_flat(record))) for record in records)
 
@@ -78,7 +78,9 @@ def _flat(record: Record) -> Record:
     """A box such as {"box": {"xmin": 1, ...}} becomes columns of its own."""
     flat: Record = {}
     for key, value in record.items():
-        flat |= value if type(value) is dict and plain(key) in ("box", "bbox") else {key: value}
+        flat |= (
+            value if type(value) is dict and plain_heading(key) in ("box", "bbox") else {key: value}
+        )
     return flat
 
 
@@ -124,9 +126,9 @@ def _plain_columns(columns: Any) -> Iterator[tuple[str, Array]]:
     """Only numbers, text and lists of them: each other type becomes text, or an empty column."""
     for heading, column in columns:
         kind, is_box = column.type, "bbox" in find_roles([heading])
-        if plain(heading) == "objects":
+        if plain_heading(heading) == "objects":
             yield heading, column
-        elif pa.types.is_struct(kind) and (is_box or plain(heading) == "image"):
+        elif pa.types.is_struct(kind) and (is_box or plain_heading(heading) == "image"):
             names = [field.name for field in kind]
             yield from _plain_columns(zip(names, column.flatten(), strict=True))
         elif (
