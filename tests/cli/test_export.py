@@ -28,6 +28,8 @@ def assert_pycocotools_agrees(cli, session):
 
 def test_pushed_files(cli, client, pushed):
     assert_pycocotools_agrees(cli, client.session(pushed))
+    written, given = (read(path)["images"] for path in ("out/gt.json", "gt.json"))
+    assert {i["id"]: i["file_name"] for i in written} == {i["id"]: i["file_name"] for i in given}
 
 
 @pytest.mark.parametrize("normalized", [False, True])

@@ -10,13 +10,15 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from PIL import Image
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
 
 from boxscore.formats import FormatError, ReadOptions, load, read_truth
 from boxscore.formats.outlines import rectangle
 from boxscore_cli.local import from_dataset
 
 from ..scenes import evaluate, send
-from .scenes import SETTINGS, SIGMAS, as_coco, encoded, shaped_images
+from .scenes import SETTINGS, SIGMAS, as_coco, encoded, shaped_images, undefined_as_minus_one
 
 SIZE = {"image_size": (40, 20)}
 TRIANGLE, DIAMOND = [4, 2, 36, 2, 4, 18], [20, 0, 30, 10, 20, 20, 10, 10]
@@ -116,6 +118,7 @@ def test_labelme(write):
         shape("rectangle", [38, 18, 30, 10], group_id=1),
     )
     assert masks(path) == [encoded([TRIANGLE, [30, 10, 38, 10, 38, 18, 30, 18]], 20, 40), painted()]
+    assert objects(path, "box")[1].xyxy == [5, 2, 8, 4]
     assert objects(document(shape("polygon", DIAMOND)), "oriented")[0].corners == DIAMOND
 
 
@@ -132,7 +135,7 @@ def test_ultralytics_oriented_results(write):
 
 
 def test_files_of_boxes_are_not_taken_for_other_shapes(write):
-    with pytest.raises(FormatError, match="holds no masks"):
+    with pytest.raises(FormatError, match="gives no masks"):
         objects(write("labels/a.txt", "0 0.5 0.5 1 1\n").parent, "mask", **SIZE)
     truth, _ = as_coco(shaped_images("keypoints", 0))
     with pytest.raises(FormatError, match='annotation 1: there is no usable "segmentation"'):
@@ -287,3 +290,33 @@ def test_the_hierarchy_copies_boxes_up_and_absences_down(write):
     lists = [data.truth.labels, *data.truth.verified]
     named = [sorted(data.classes[label] for label in labels.tolist()) for labels in lists]
     assert named == [["cat", "hunter", "pet"]] * 2 + [["cat", "dog", "pet"]]
+
+
+def test_labels_of_images_whose_hexadecimal_id_is_all_digits(write):
+    ids = ["0001234567890123", "000a1249af2bc5f0"]
+    labels = "ImageID,LabelName,Confidence\n" + "".join(f"{id_},dog,0\n" for id_ in ids)
+    boxes = "ImageID,LabelName,XMin,XMax,YMin,YMax\n"
+    boxes += "".join(f"{id_},cat,0.1,0.5,0.2,0.6\n" for id_ in ids)
+    data = read_truth(write("b.csv", boxes), ReadOptions(image_labels=write("l.csv", labels)))
+    assert (data.classes, data.truth.verified.tolist()) == ({0: "cat", 1: "dog"}, [[1], [1]])
+
+
+def test_pycocotools_scores_an_export_of_masks_sent_with_no_area(cli, new_session):
+    images = [replace(i, truth=replace(i.truth, area=None)) for i in shaped_images("mask", 2)]
+    session = send(new_session(**SETTINGS["mask"]), images)
+    assert cli("export", session.name, "out").code == 0
+    truth = COCO("out/gt.json")
+    evaluation = COCOeval(truth, truth.loadRes("out/dt.json"), "segm")
+    evaluation.evaluate()
+    evaluation.accumulate()
+    evaluation.summarize()
+    ours = undefined_as_minus_one(session.metrics(include_difficult=True).coco_stats)
+    assert list(evaluation.stats) == pytest.approx(ours, abs=1e-12)
+
+
+def test_run_lengths_in_bytes_may_follow_many_polygons():
+    truth, _ = coco_with(segmentation=[TRIANGLE], bbox=[4, 2, 32, 16])
+    polygon, runs = truth["annotations"][0], encoded([DIAMOND], 23, 37)
+    in_bytes = polygon | {"segmentation": runs | {"counts": runs["counts"].encode()}}
+    truth["annotations"] = [polygon] * 200 + [in_bytes]
+    assert masks(truth)[-1] == runs

@@ -77,8 +77,8 @@ def _around(x: float, y: float, reach_x: float, reach_y: float) -> Corners:
     return [x - reach_x, y - reach_y, x + reach_x, y + reach_y]
 
 
-def mask_box(mask: dict[str, Any]) -> Corners:
-    """From COCO's run lengths, which go down each column and start with background."""
+def _run_lengths(mask: dict[str, Any]) -> Indices:
+    """COCO's, which go down each column and start with background."""
     size, counts = mask.get("size"), mask.get("counts")
     runs = _decompress(counts) if isinstance(counts, str) else counts
     if not (
@@ -88,7 +88,16 @@ def mask_box(mask: dict[str, Any]) -> Corners:
     height, width = size
     if not _are_counts(runs) or sum(runs) != height * width:
         raise BadBox(f"the mask's run lengths do not add up to its size, {height} x {width}")
-    lengths = np.array(runs, np.int64)
+    return np.array(runs, np.int64)
+
+
+def mask_area(mask: dict[str, Any]) -> int:
+    return int(_run_lengths(mask)[1::2].sum())
+
+
+def mask_box(mask: dict[str, Any]) -> Corners:
+    lengths = _run_lengths(mask)
+    height, _ = mask["size"]
     filled = lengths[1::2] > 0
     if not filled.any():
         return [0, 0, 0, 0]

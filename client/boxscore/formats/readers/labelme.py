@@ -102,6 +102,8 @@ def _box(shape: Record) -> Box:
         centre, rim = map(finite_numbers, points)
         radius = math.dist(centre, rim)
         corners = shapes.ellipse_box(centre[0], centre[1], radius, radius, 0)
+    elif shape.get("shape_type") == "mask":  # Its points are its first and last pixels.
+        corners[2:] = corners[2] + 1, corners[3] + 1
     own = shape["flags"] | shape if isinstance(shape.get("flags"), dict) else shape
     return Box(shape.get("label"), corners, *map(own.get, ("score", "difficult", "iscrowd")))
 

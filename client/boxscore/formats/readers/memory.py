@@ -24,7 +24,7 @@ def as_json_file(source: Source, data: Any) -> File:
             f"not {type(data).__name__}"
         )
     try:
-        if _has_masks(data):  # msgspec would write pycocotools' bytes as base64.
+        if _has_run_lengths(data):  # msgspec would write pycocotools' bytes as base64.
             content = json.dumps(data, default=_plain).encode()
         else:
             content = msgspec.json.encode(data, enc_hook=_plain)
@@ -33,10 +33,14 @@ def as_json_file(source: Source, data: Any) -> File:
     return File(str(source), "memory.json", content)
 
 
-def _has_masks(data: Any) -> bool:
+def _has_run_lengths(data: Any) -> bool:
+    """The first records show whether there are masks at all, which spares walking long results."""
     records = data.get("annotations") if isinstance(data, dict) else data
-    first = records[:_PEEKED_RECORDS] if isinstance(records, list | tuple) else ()
-    return any(isinstance(r, dict) and isinstance(r.get("segmentation"), dict) for r in first)
+    if not isinstance(records, list | tuple):
+        return False
+    if not any(isinstance(r, dict) and "segmentation" in r for r in records[:_PEEKED_RECORDS]):
+        return False
+    return any(isinstance(r, dict) and isinstance(r.get("segmentation"), dict) for r in records)
 
 
 def _plain(value: Any) -> Any:

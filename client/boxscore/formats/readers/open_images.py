@@ -12,6 +12,7 @@ from boxscore.formats.annotations import Annotations, Category, Image
 from boxscore.formats.class_names import class_name
 from boxscore.formats.errors import FormatError, counted, examples, shown
 from boxscore.formats.files import File
+from boxscore.formats.image_names import folders_and_stem
 from boxscore.formats.readers.json_documents import read_json
 from boxscore.formats.values import text_of
 from boxscore.model.ragged import bounds_of, rows_of
@@ -94,24 +95,30 @@ def _attach_labels(side: Annotations, file: File, ancestors: Relatives) -> None:
     for name, above in ancestors.items():
         for ancestor in above:
             descendants[ancestor].append(name)
+    keys: dict[str, str] = {}
     for image_id, name, is_present in _labels(file):
-        verified[image_id].update((name, *(ancestors if is_present else descendants).get(name, ())))
+        if image_id not in keys:
+            keys[image_id] = _key(Image(image_id))
+        relatives = (ancestors if is_present else descendants).get(name, ())
+        verified[keys[image_id]].update((name, *relatives))
 
-    def key(image: Image) -> str:
-        return str(image.name if image.id is None else image.id)
-
-    known = set(map(key, side.images))
+    known = set(map(_key, side.images))
     if known.isdisjoint(verified):
         raise FormatError(
             f"{file} labels none of the images of {side.source}: {examples(verified)}"
         )
     is_numbered = all(type(image.id) is int for image in side.images)
-    for new in [one for one in verified if one not in known]:
+    for new in {key: image_id for image_id, key in keys.items() if key not in known}.values():
         by_id = Image(int(new) if is_numbered and new.isdecimal() else new)
         side.images.append(Image(name=new) if side.images[0].id is None else by_id)
     side.images = [
         image._replace(
-            verified=tuple(Category(name=n) for n in sorted(verified.get(key(image), ())))
+            verified=tuple(Category(name=n) for n in sorted(verified.get(_key(image), ())))
         )
         for image in side.images
     ]
+
+
+def _key(image: Image) -> str:
+    """A table reads an id of digits alone as a number, which has no leading zeros."""
+    return folders_and_stem(image if image.id is None else Image(image.id))

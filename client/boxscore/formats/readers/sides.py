@@ -48,7 +48,7 @@ def _require_shapes(side: Annotations) -> None:
         return
     if len(side.boxes):
         raise FormatError(
-            f"{side.source} is read as {side.format}, and holds no {NOUNS[geometry]}; "
+            f"{side.source} is read as {side.format}, and gives no {NOUNS[geometry]}; "
             "without --geometry, its boxes are scored"
         )
     side.outlines = column_of(side.source, [])

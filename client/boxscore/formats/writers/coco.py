@@ -1,16 +1,17 @@
 """A data set as the two files that pycocotools reads."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from boxscore.formats.dataset import Dataset
-from boxscore.formats.errors import FormatError
+from boxscore.formats.errors import BadBox, FormatError
 from boxscore.formats.image_names import is_digits, is_plain_integer
 from boxscore.formats.outlines import corners_of
-from boxscore.formats.shapes import quadrilateral_boxes
+from boxscore.formats.shapes import mask_area, quadrilateral_boxes
 from boxscore.formats.values import Floats
 from boxscore.model.box_formats import convert
 from boxscore.model.inputs import ABSENT, Detections, GroundTruth
@@ -63,8 +64,12 @@ def _category(data: Dataset, label: int, name: str) -> Record:
 
 
 def _images(data: Dataset, ids: list[int]) -> list[Record]:
+    names = [str(id_) for id_ in data.image_ids]
+    # Ids that had to be renumbered are kept as the file names.
+    if data.file_names and all(map(is_plain_integer, names)):
+        names = [given or name for given, name in zip(data.file_names, names, strict=True)]
     images: list[Record] = [
-        {"id": id_, "file_name": str(name)} for id_, name in zip(ids, data.image_ids, strict=True)
+        {"id": id_, "file_name": name} for id_, name in zip(ids, names, strict=True)
     ]
     if data.sizes is not None:
         for image, size in zip(images, np.asarray(data.sizes, float).tolist(), strict=True):
@@ -137,6 +142,9 @@ def _annotations(data: Dataset, truth: GroundTruth, ids: list[int]) -> list[Reco
         elif data.geometry in ("box", "keypoints") and "bbox" in record:
             _, _, width, height = record["bbox"]
             record["area"] = width * height
+        elif isinstance(mask := record.get("segmentation"), dict):
+            with suppress(BadBox):  # Whatever scores the mask says what is wrong with it.
+                record["area"] = mask_area(mask)
         record["iscrowd"] = int(truth.crowd is not None and truth.crowd[n])
         if truth.difficult is not None and truth.difficult[n]:
             record["ignore"] = 1
