@@ -169,3 +169,10 @@ def test_a_stray_quote_swallows_no_rows(write, odd, times):
     path = write("dt.csv", f"image,class,score,x1,y1,x2,y2,id\n{good}{(odd + good) * times}")
     with pytest.raises(FormatError, match="line 11: a quote is opened and not closed"):
         read_detections(path)
+
+
+def test_sizes_that_disagree_are_noted(write):
+    header = "image,class,xmin,ymin,xmax,ymax,image_width,image_height\n"
+    data = read_truth(write("gt.csv", header + "a,cat,1,1,5,5,10,10\na,cat,1,1,5,5,20,10\n"))
+    assert data.sizes is None
+    assert data.notes == ["the image sizes are not read, as one image has two: gt.csv, line 3"]

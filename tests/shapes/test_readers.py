@@ -320,3 +320,17 @@ def test_run_lengths_in_bytes_may_follow_many_polygons():
     in_bytes = polygon | {"segmentation": runs | {"counts": runs["counts"].encode()}}
     truth["annotations"] = [polygon] * 200 + [in_bytes]
     assert masks(truth)[-1] == runs
+
+
+def test_an_oriented_box_may_end_with_its_first_corner():
+    truth, _ = coco_with(segmentation=[[*DIAMOND, *DIAMOND[:2]]])
+    assert objects(truth, "oriented")[0].corners == DIAMOND
+
+
+def test_a_detection_with_an_empty_polygon_does_not_stop_the_run():
+    truth, results = coco_with(segmentation=[TRIANGLE], bbox=[4, 2, 32, 16])
+    data = load(
+        truth, [*results, results[0] | {"segmentation": [[]]}], ReadOptions(geometry="mask")
+    )
+    assert from_dataset(data).metrics().map == pytest.approx(1)
+    assert "dropped 1 box" in data.notes[-1]

@@ -41,7 +41,9 @@ def of_polygon(geometry: str, ring: list[float]) -> Any:
         return [ring]
     if geometry == "keypoints":
         raise BadBox("this shape has no keypoints")
-    if geometry == "oriented" and len(ring) != CORNER_NUMBERS:
+    if ring[CORNER_NUMBERS:] == ring[:2]:  # Some tools end a ring with its first point.
+        ring = ring[:CORNER_NUMBERS]
+    if len(ring) != CORNER_NUMBERS:
         raise BadBox(f"an oriented box has 4 corners, and this shape has {len(ring) // 2}")
     return ring
 

@@ -36,9 +36,8 @@ def outline_of(record: Record, geometry: str) -> Any:
         case "mask", {"segmentation": dict(mask)} if mask:
             return mask
         case "mask", {"segmentation": [list(), *_] as rings} if all(type(r) is list for r in rings):
-            for ring in filter(None, rings):
-                if len(ring) % 2:
-                    raise BadBox("a polygon needs an x and a y for each point")
+            if not any(rings) or any(len(ring) % 2 for ring in rings):
+                raise BadBox("a polygon needs points, and an x and a y for each")
             return [finite_numbers(ring) for ring in rings]
         case "keypoints", {"keypoints": list(triples)} if triples and len(triples) % 3 == 0:
             return finite_numbers(triples)

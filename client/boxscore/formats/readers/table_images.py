@@ -96,6 +96,9 @@ def attach_sizes(side: Annotations, table: Table, roles: Roles, image: Indices) 
                 raise FormatError(f"{table.locate(row)}{error}") from None
             size = None
         if size and sizes.setdefault(int(image[row]), size) != size:
+            if columns[0] == "image_width":
+                place = table.locate(row)
+                side.source.note(f"the image sizes are not read, as one image has two: {place}")
             return
     known = np.array([sizes.get(n, (np.nan, np.nan)) for n in range(len(side.images))])
     box_sides = side.boxes[:, 2:] - side.boxes[:, :2] * (side.box_formats == ("xyxy",))
