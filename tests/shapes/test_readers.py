@@ -122,6 +122,34 @@ def test_labelme(write):
     assert objects(document(shape("polygon", DIAMOND)), "oriented")[0].corners == DIAMOND
 
 
+def test_labelme_poses(write):
+    def poses(*shapes, names="nose, eye,ear"):
+        keys = "label", "shape_type", "points", "group_id"
+        path = write("a.json", {"shapes": [dict(zip(keys, one, strict=False)) for one in shapes]})
+        found = objects(path, "keypoints", keypoint_names=names, sigmas=SIGMAS)
+        return [(pose.name, pose.xyxy, pose.keypoints) for pose in found]
+
+    cat, dog = ("cat", "rectangle", [[0, 0], [9, 9]]), ("dog", "rectangle", [[5, 5], [20, 20]])
+    nose, ear = ("nose", "point", [[1, 2]]), ("ear", "point", [[6, 7]])
+    whole_cat = ("cat", [0, 0, 9, 9], [1, 2, 2, 0, 0, 0, 6, 7, 2])
+    assert poses((*ear, 0), (*dog, 1), (*cat, 0), (*ear, 1), (*nose, 0), cat, cat) == [
+        whole_cat,
+        ("dog", [5, 5, 20, 20], [0] * 6 + [6, 7, 2]),
+        *[("cat", [0, 0, 9, 9], [0] * 9)] * 2,
+    ]
+    assert poses(ear, cat, nose) == [whole_cat]
+    for shapes, fault in (
+        ((cat, dog, nose), "one rectangle or polygon, not 2"),
+        (((*nose, 1), cat), "one rectangle or polygon, not 0"),
+        ((cat, nose, nose), "two points called 'nose'"),
+        ((cat, ("paw", "point", [[1, 1]])), "'paw' is not in --keypoint-names"),
+    ):
+        with pytest.raises(FormatError, match=fault):
+            poses(*shapes)
+    with pytest.raises(FormatError, match="in what order"):
+        poses(cat, nose, names=None)
+
+
 def test_ultralytics_oriented_results(write):
     truth = write("labelTxt/a.txt", "25 0 25 20 15 20 15 0 ship 0\n").parent
     record = {

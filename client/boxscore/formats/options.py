@@ -26,6 +26,7 @@ _CHOICES = {
 # What each option applies to, for the error about one that has no effect.
 SCOPES = {
     "sigmas": "--geometry keypoints",
+    "keypoint_names": "LabelMe's points, with --geometry keypoints",
     "image_labels": "truth",
     "hierarchy": "truth",
     "expand_detections": "detections that are read with --hierarchy",
@@ -61,6 +62,8 @@ class ReadOptions:
     geometry: str | None = None
     # For keypoints: the spread of each.
     sigmas: Sequence[float] | None = None
+    # For LabelMe's keypoints: their comma-separated labels, in order.
+    keypoint_names: str | None = None
     # Open Images' CSV file of image-level labels, and its JSON file of classes within classes.
     image_labels: str | Path | None = None
     hierarchy: str | Path | None = None

@@ -10,7 +10,8 @@ import numpy as np
 
 from boxscore.formats import outlines, shapes
 from boxscore.formats.annotations import Annotations, Image, Size, image_size
-from boxscore.formats.errors import BadBox, FormatError
+from boxscore.formats.class_names import class_name
+from boxscore.formats.errors import BadBox, FormatError, shown
 from boxscore.formats.files import File
 from boxscore.formats.readers.assembly import Box, BoxList
 from boxscore.formats.readers.json_documents import Preview, Record, objects_in, read_json
@@ -19,6 +20,7 @@ from boxscore.formats.source import Source
 from boxscore.formats.values import finite_numbers, text_of
 
 _NO_AREA = ("point", "points", "line", "linestrip")
+_VISIBLE = 2  # COCO's flag; LabelMe does not say which points are hidden
 
 
 def _accepts(source: Source, preview: Preview) -> bool:
@@ -26,10 +28,7 @@ def _accepts(source: Source, preview: Preview) -> bool:
 
 
 def _read(source: Source, files: list[File]) -> Annotations:
-    if source.geometry == "keypoints":
-        raise FormatError(
-            f"{source}: LabelMe does not say in what order a pose's points go; export it as COCO"
-        )
+    names = _keypoint_names(source) if source.geometry == "keypoints" else None
     images: list[Image] = []
     boxes, skipped = BoxList(source), Counter[str]()
     has_polygons = False
@@ -38,18 +37,18 @@ def _read(source: Source, files: list[File]) -> Annotations:
         if not isinstance(document, dict) or not isinstance(document.get("shapes"), list):
             raise FormatError(f'{file}: there is no list of "shapes", so this is not LabelMe')
         size = image_size(document.get("imageWidth"), document.get("imageHeight"), file)
-        instances: dict[object, tuple[str, list[Record]]] = {}
+        placed = []
         for place, shape in objects_in(source, document["shapes"], file, "shape"):
-            if shape.get("shape_type") in _NO_AREA:
-                skipped[shape["shape_type"]] += 1
+            if (kind := shape.get("shape_type")) in _NO_AREA and not (names and kind == "point"):
+                skipped[kind] += 1
             else:
-                # The parts of one mask share a label and a group.
-                is_part = source.geometry == "mask" and shape.get("group_id") is not None
-                key = (str(shape.get("label")), str(shape["group_id"])) if is_part else place
-                instances.setdefault(key, (place, []))[1].append(shape)
+                placed.append((place, shape))
                 has_polygons |= shape.get("shape_type", "polygon") == "polygon"
-        for place, parts in instances.values():
-            boxes.add(place, len(images), _instance, parts, source.geometry, size)
+        for place, parts in _instances(placed, source.geometry):
+            if names:
+                boxes.add(place, len(images), _pose, parts, names)
+            else:
+                boxes.add(place, len(images), _instance, parts, source.geometry, size)
         picture = text_of(document.get("imagePath")) or None
         images.append(Image(name=file.stem, size=size, alias=picture, file_name=picture))
     for kind, count in skipped.items():
@@ -57,6 +56,55 @@ def _read(source: Source, files: list[File]) -> Annotations:
     side = boxes.assemble(images, ("xyxy",))
     side.holds = "mask" if has_polygons else None
     return side
+
+
+def _keypoint_names(source: Source) -> list[str]:
+    names = [class_name(name) for name in (source.use("keypoint_names") or "").split(",")]
+    if not all(names) or len(set(names)) < len(names):
+        raise FormatError(
+            f"{source}: LabelMe does not say in what order a pose's points go; "
+            "list their labels, each once, as in --keypoint-names nose,left_eye,right_eye"
+        )
+    return names
+
+
+def _instances(placed: list[tuple[str, Record]], geometry: str) -> list[tuple[str, list[Record]]]:
+    """The shapes of each object, and the place of its first."""
+    # If some points have no group, all that has none is one pose.
+    has_loose_points = any(_is_point(s) and s.get("group_id") is None for _, s in placed)
+    instances: dict[object, tuple[str, list[Record]]] = {}
+    for place, shape in placed:
+        group = shape.get("group_id")
+        key: object = place
+        if geometry == "keypoints" and (group is not None or has_loose_points):
+            key = str(group)
+        elif geometry == "mask" and group is not None:
+            key = str(shape.get("label")), str(group)
+        instances.setdefault(key, (place, []))[1].append(shape)
+    return list(instances.values())
+
+
+def _is_point(shape: Record) -> bool:
+    return shape.get("shape_type") == "point"
+
+
+def _pose(parts: list[Record], names: list[str]) -> Box:
+    """Points, and the one other shape of their group, which gives the class and the box."""
+    if len(bodies := [part for part in parts if not _is_point(part)]) != 1:
+        raise BadBox(f"a pose's group_id must hold one rectangle or polygon, not {len(bodies)}")
+    points: dict[str, list[float]] = {}
+    for part in filter(_is_point, parts):
+        if (name := class_name(part.get("label"))) not in names:
+            raise BadBox(f"the point {shown(name)} is not in --keypoint-names")
+        if name in points:
+            raise BadBox(f"the pose has two points called {shown(name)}")
+        match part.get("points"):
+            case [[x, y]]:
+                points[name] = [*finite_numbers([x, y]), _VISIBLE]
+            case _:
+                raise BadBox(f"the point {shown(name)} needs one x and one y")
+    triples = [value for name in names for value in points.get(name, (0, 0, 0))]
+    return _box(*bodies)._replace(outline=triples)
 
 
 def _instance(parts: list[Record], geometry: str, size: Size | None) -> Box:
