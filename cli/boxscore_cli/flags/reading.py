@@ -34,6 +34,7 @@ read_flags = _Reading(
     "Reading files (needed only where the files do not say)",
     geometry_flag,
     flag("--sigmas", _sigmas, "S,S,...", "The spread of each keypoint. Default: COCO's 17."),
+    flag("--keypoint-names", str, "A,B,...", "The labels of LabelMe's points, in order."),
     flag("--image-labels", str, "FILE", "Open Images' CSV of the classes verified in each image."),
     flag("--hierarchy", str, "FILE", "Open Images' JSON: copy the truth to each wider class."),
     flag("--expand-detections", bool, None, "Copy the detections to wider classes too."),

@@ -145,7 +145,7 @@ def _best_first(
 
 
 @step
-def _assign(
+def assign(
     lanes: Lanes, objects: Objects, pairs: Pairs, first: int, count: int, own: int, work: Workspace
 ) -> tuple[int, int, int]:
     """The lanes in which a detection is true, those in which it is dropped, and its partner."""
@@ -218,7 +218,7 @@ def match_pairs(
     first = 0
     while first < count:
         at, end = unsigned(pairs.places[unsigned(first)]), end_of_run(pairs, first, count)
-        true, dropped, partner = _assign(
+        true, dropped, partner = assign(
             lanes, objects, pairs, first, end - first, as_int64(classes[at]), work
         )
         first, rank, kind = end, ranks[at], kinds[at]

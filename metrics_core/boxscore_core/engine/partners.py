@@ -9,7 +9,7 @@ from ..runtime.compiler import kernel, step
 from ..runtime.machine import as_int64, lowest_bit
 from ..store.side import CROWD
 from ..store.store import Store
-from .assignment import Objects, Workspace, _assign, end_of_run
+from .assignment import Objects, Workspace, assign, end_of_run
 from .matching import Matches
 from .outcomes import LANE_STRIDE, OPERATING_LANE
 from .rule import Lanes, lanes_of
@@ -41,7 +41,7 @@ def _match_again(
         for n in range(candidates):
             taken_before[n] = objects.taken[pairs.objects[first + n]]
         own = as_int64(classes[place])
-        true, dropped, _ = _assign(lanes, objects, pairs, first, candidates, own, work)
+        true, dropped, _ = assign(lanes, objects, pairs, first, candidates, own, work)
         waiting = (true | dropped) & ~OPERATING_LANE
         for turn in range(candidates):
             n = work.order[turn]
