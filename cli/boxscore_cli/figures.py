@@ -36,5 +36,5 @@ def values_at(value: Any, path: Path, reached: Path = ()) -> Iterator[tuple[str,
         return
     step, rest = path[0], path[1:]
     rows = value if isinstance(value, Mapping) else dict(enumerate(value))
-    for key in rows if step == EVERY and EVERY not in rows else [step]:
+    for key in rows if step == EVERY else [step]:
         yield from values_at(rows.get(key), rest, (*reached, str(key)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,7 +16,9 @@ from .flags import Flags, flag
 from .terminal import note
 
 if TYPE_CHECKING:
+    from boxscore import Session
     from boxscore.results import Answer, Comparison, Difference, Notice
+    from boxscore_core import Evaluator
 
 _EXAMPLES = {
     "Metrics": "map, map50, precision, recall, f1, coco_stats.ap_small, per_class.cat.recall, "
@@ -24,11 +27,16 @@ _EXAMPLES = {
     "Latency": "p95 or stages.nms.p95",
     "Drift": "distance, scores, current.mean_score or groups.*.distance",
 }
-_SHARES = ("map", "ap", "ar", "precision", "recall", "f1", "f_beta", "box_accuracy", "distance")
+# Figures that run from 0 to 1. A limit given in percent would never be passed, or never be met.
+_SHARE = re.compile(
+    r"(map|ap|ar)(\d+|_\w+)?|(\w+_)?(precision|recall|accuracy|auc|share|iou|ap)"
+    r"|f1|f_beta|specificity|ece|mce|distance|scores|classes|sizes|counts"
+)
 
 # Notices that make a figure unfit to pass a release on.
 _INCOMPLETE = ("waiting_for_detections", "missing_images")
 _MISDECLARED = ("looks_normalized", "looks_like_pixels", "shifted_classes", "wrong_box_format")
+_WITHOUT_MATCHING = ("latency", "drift", "tags")
 
 allow_waiting_flag = flag(
     "--allow-waiting", bool, None, "Let a gate pass although images still lack detections."
@@ -136,10 +144,7 @@ def gates_of(query: str, flags: Flags) -> list[Gate]:
                     cause = f"--group-by gives no {name}; it has {examples}"
                 raise click.BadParameter(cause, param_hint=repr(hint))
             source, path = found
-            is_share = (
-                path[-1].rstrip("0123456789").partition("_")[0] in _SHARES or path[-1] in _SHARES
-            )
-            if is_share and not 0 <= limit <= 1:
+            if _SHARE.fullmatch(path[-1]) and not 0 <= limit <= 1:
                 raise click.BadParameter(f"{limit:g} is not from 0 to 1", param_hint=repr(hint))
             if not math.isfinite(limit):
                 raise click.BadParameter(f"{limit} is not a finite number", param_hint=repr(hint))
@@ -166,6 +171,26 @@ def answers_for(
     """Those that are given, and the others that the gates need."""
     lacking = {gate.query for gate in gates} - given.keys()
     return {**given, **{name: getattr(source, name)(**query) for name in lacking}}
+
+
+def judge(
+    gates: Sequence[Gate],
+    source: Evaluator | Session,
+    query: Flags,
+    name: str,
+    answer: Answer,
+    *,
+    allow_waiting: bool,
+) -> None:
+    """Fail unless the answer to the query `name` can be trusted, and passes every gate."""
+    if not gates:
+        return
+    notices = answer.notices
+    if source.settings.task == "detection" and name not in ("metrics", *_WITHOUT_MATCHING):
+        # Only the overall answer looks for the mistakes that show in matching.
+        notices = [*notices, *source.metrics(omit_per_class=True, **query).notices]
+    require_trust(notices, allow_waiting, Exit.UNDER_MINIMUM)
+    require_passing(gates, answers_for(gates, source, query, {name: answer}))
 
 
 def drop_figure(text: str) -> tuple[str, ...]:

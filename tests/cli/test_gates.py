@@ -69,6 +69,8 @@ def test_misdeclared_data_fails_any_gate(cli, new_session, found, settings):
     for command, code in (
         (["metrics", name, "--fail-under", "map=0"], 3),
         (["metrics", name, "--fail-under", "map=0", "--group-by", "camera"], 3),
+        (["trend", name, "--fail-under", "map=0"], 3),
+        (["localization", name, "--fail-under", "tp=0"], 3),
         (["compare", name, name, "--fail-on-drop", "map"], 4),
     ):
         outcome = cli(*command, "--allow-waiting")
@@ -173,3 +175,44 @@ def test_frames_from_files_are_resampled_by_their_video(cli, name):
         ("uncertainty", name),
     ):
         assert cli(*arguments, "--resamples", 5, "--json").json["resample_by"] == "video"
+
+
+def test_a_tolerance_that_is_no_number_is_refused(cli):
+    compare = "compare", "dt.json", "worse.json", "--truth", "gt.json", "--fail-on-drop", "map"
+    assert cli(*compare, "--tolerance", 0).code == 4
+    assert "not a number" in cli(*compare, "--tolerance", "nan").error
+
+
+def test_a_row_named_like_the_wildcard_hides_no_other(cli, new_session):
+    session = new_session()
+    with session.stream() as stream:
+        stream.add(1, HIT, TRUTH, tags={"camera": "*"})
+        stream.add(2, MISS, TRUTH, tags={"camera": "yard"})
+    outcome = cli("metrics", session.name, "--group-by", "camera", "--fail-under", "map=0.5")
+    assert (outcome.code, outcome.err) == (3, "failed: camera=yard: map is 0.0000, under 0.5\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "figure"),
+    [
+        (["metrics", "--group-by", "camera"], "empty_share"),
+        (["metrics"], "drift.scores"),
+        (["metrics"], "coco_stats.ar10"),
+        (["calibration"], "ece"),
+        (["errors"], "missed.delta_ap"),
+        (["presence"], "pr_auc"),
+    ],
+)
+def test_a_share_takes_no_limit_in_percent(cli, command, figure):
+    assert "20 is not from 0 to 1" in cli(*command, "any", "--fail-over", f"{figure}=20").error
+
+
+def test_the_groups_of_a_classification_session(cli, client, name):
+    with client.session(name, task="classification").stream() as stream:
+        for camera, guess in (("gate", 0), ("yard", 1)):
+            found = Detections(None, [0.9], [guess])
+            stream.add(camera, found, GroundTruth(None, [0]), tags={"camera": camera})
+    gate = "metrics", name, "--group-by", "camera", "--fail-under", "top1_accuracy=0.5"
+    outcome = cli(*gate)
+    assert (outcome.code, "camera=yard: top1_accuracy is 0.0000" in outcome.err) == (3, True)
+    assert cli(*gate, "--where", "camera=gate").code == 0

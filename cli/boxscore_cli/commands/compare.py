@@ -17,6 +17,7 @@ from ..flags import (
     query_flags,
     read_flags,
     server_flags,
+    values,
 )
 from ..sources import evaluators_of_files, refuse_read_flags
 from ..terminal import progress, show
@@ -41,7 +42,7 @@ _bootstrap = Bundle("bootstrap", "Options", *bootstrap_flags, gates.allow_waitin
 )
 @click.option(
     "--tolerance",
-    type=click.FloatRange(0, 1),
+    type=values.Between(0, 1),
     metavar="D",
     help="Fail only if the whole interval is below -D.",
 )

@@ -45,7 +45,7 @@ def copy(
     target: Flags,
     server: Flags,
 ) -> None:
-    """Copy sessions to another server, with their times and their images'.
+    """Copy sessions to another server, keeping all their times.
 
     This is also the way from SQLite to PostgreSQL. The originals stay.
     """

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..failures import Failure
-from ..flags import json_flag
+from ..flags import json_flag, values
 from ..kernels import compile_if_needed
 from ..terminal import redraw, say, show
 from .watch import log_line
@@ -27,7 +27,7 @@ _LOG_LINES = 15
 @click.option(
     "--seconds",
     "--duration",
-    type=click.FloatRange(0, 3_600, min_open=True),
+    type=values.Between(0, 3_600, min_open=True),
     metavar="S",
     default=20,
     show_default=True,

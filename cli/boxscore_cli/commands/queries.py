@@ -1,11 +1,12 @@
 """A command for each of the SDK's other queries."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
 
 from .. import gates, remote
-from ..failures import Exit
 from ..flags import (
     Bundle,
     Flags,
@@ -23,17 +24,19 @@ from ..sources import open_source
 from ..terminal import note, progress, show
 
 
-def _answer(source: Any, name: str, as_json: bool, *subject: str, own: Flags, query: Flags) -> None:
+def _answer(
+    reach: Callable[[], Any], name: str, as_json: bool, *subject: str, own: Flags, query: Flags
+) -> None:
+    """`reach` gives the session or reads the files, which waits until the gates make sense."""
     name, allow_waiting = name.replace("-", "_"), own.pop("allow_waiting", False)
     wanted = gates.gates_of(name, own)
+    source = reach()
     with progress("Working"):
         result = getattr(source, name)(*subject, **own, **query)
     show(result, as_json)
     if not as_json and (token := getattr(result, "next_page_token", "")):
         note(f"for the next page, add --page-token {token}")
-    if wanted:
-        gates.require_trust(result.notices, allow_waiting, Exit.UNDER_MINIMUM)
-        gates.require_passing(wanted, gates.answers_for(wanted, source, query, {name: result}))
+    gates.judge(wanted, source, query, name, result, allow_waiting=allow_waiting)
 
 
 def _of_either(
@@ -52,8 +55,8 @@ def _of_either(
         reading: Flags,
         **subjects: str,
     ) -> None:
-        source = open_source(words, reading, server)
-        _answer(source, name, as_json, *subjects.values(), own=own, query=query)
+        reach = partial(open_source, words, reading, server)
+        _answer(reach, name, as_json, *subjects.values(), own=own, query=query)
 
     arguments = [click.Argument(["words"], nargs=-1, metavar="(SESSION | TRUTH DETECTIONS)")]
     arguments += [click.Argument([subject])] if subject else []
@@ -62,7 +65,6 @@ def _of_either(
 
 def _of_session(name: str, summary: str, *options: click.Option) -> click.Command:
     """A query of what files do not hold: times, tags, or labels without boxes."""
-
     own = Bundle("own", "Options", *options, *gates.gate_flags)
 
     @command(name, own, query_flags, server_flags, help=summary)
@@ -72,7 +74,7 @@ def _of_session(name: str, summary: str, *options: click.Option) -> click.Comman
         client = remote.connect(server)
         if "other" in own:
             own["other"] = remote.join(client, own["other"])
-        _answer(remote.join(client, session), name, as_json, own=own, query=query)
+        _answer(partial(remote.join, client, session), name, as_json, own=own, query=query)
 
     return ask
 

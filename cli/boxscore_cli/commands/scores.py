@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .. import gates, remote
-from ..failures import Exit
 from ..flags import Bundle, Flags, command, flag, json_flag, query_flags, read_flags, server_flags
 from ..outputs import require_safe_outputs
 from ..sources import evaluator_of_files, evaluator_of_session
@@ -132,13 +131,10 @@ def _score(
         click.echo(_with_best_f1(source, str(result), result.settings, query))
     for files in written:
         say(f"wrote {files}")
-    if wanted := output["gates"]:
-        # Only the overall answer looks for mistakes that show in matching.
-        overall = source.metrics(omit_per_class=True, **query) if "group_by" in output else result
-        notices = [*result.notices, *overall.notices]
-        gates.require_trust(notices, "allow_waiting" in output, Exit.UNDER_MINIMUM)
-        answers = gates.answers_for(wanted, source, query, {query_of(output): result})
-        gates.require_passing(wanted, answers)
+    allow_waiting = "allow_waiting" in output
+    gates.judge(
+        output["gates"], source, query, query_of(output), result, allow_waiting=allow_waiting
+    )
 
 
 def _with_best_f1(source: Evaluator | Session, text: str, settings: Settings, query: Flags) -> str:

@@ -14,6 +14,16 @@ import click
 
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400}
 _MOST_STEPS = 1_000
+_LARGEST_INTEGER = 2**63 - 1  # that metadata can hold
+
+
+class Between(click.FloatRange):
+    """click's own range lets NaN through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail(f"{value!r} is not a number", param, ctx)
+        return number
 
 
 def iou_thresholds(text: str) -> list[float]:
@@ -77,7 +87,9 @@ def metadata(text: str) -> tuple[str, str | float]:
         raise ValueError(f"{text!r} is not like epoch=7")
     for kind in (int, float):
         with suppress(ValueError):
-            if str(number := kind(value)) == value and math.isfinite(number):
+            number = kind(value)
+            fits = abs(number) <= _LARGEST_INTEGER if kind is int else math.isfinite(number)
+            if fits and str(number) == value:
                 return key, number
     return key, value
 
@@ -92,9 +104,10 @@ def class_threshold(text: str) -> tuple[str, float]:
 
 def merge(text: str) -> tuple[str, tuple[str, ...]]:
     name, _, members = text.partition("=")
-    if not (name and members):
-        raise ValueError(f"{text!r} is not like pet=cat,dog")
-    return name, tuple(next(csv.reader([members])))  # so that a name with a comma can be quoted
+    if name and members:
+        with suppress(csv.Error):
+            return name, tuple(next(csv.reader([members])))  # a name with a comma can be quoted
+    raise ValueError(f"{text!r} is not like pet=cat,dog")
 
 
 def area(text: str) -> tuple[float, float]:
