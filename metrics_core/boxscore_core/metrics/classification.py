@@ -29,10 +29,8 @@ def classification(scope: Scope, *, top_k: int) -> Classification:
         answer.notices = [notice("not_probabilities", outside, message)]
     elif cells := images * len(scope.listed_classes):
         # A label that was not sent has the score 0.
-        (marks, _), scores = (
-            mark_presence(scope),
-            scope.store.detections.values_at(scope.ranking.rows),
-        )
+        marks, _ = mark_presence(scope)
+        scores = scope.store.detections.values_at(scope.ranking.rows)
         errors = np.abs(scores - (marks == BEST_OF_PRESENT))[marks != NOT_BEST]
         unsent = holders.sum() - np.count_nonzero(marks == BEST_OF_PRESENT)
         answer.mae = float(errors.sum() + unsent) / cells

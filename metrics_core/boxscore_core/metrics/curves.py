@@ -65,11 +65,8 @@ def thresholds(
 
 def best_f1_threshold(scope: Scope) -> float | None:
     """As `thresholds` finds it, but without sorting the many scores that are too low to matter."""
-    ranking, scores, objects = (
-        scope.ranking,
-        scope.store.detections.values,
-        scope.view.objects.sum(),
-    )
+    ranking, scores = scope.ranking, scope.store.detections.values
+    objects = scope.view.objects.sum()
     true, false = ranking.true_positives(), ranking.false_positives()
     falling, best = np.sort(scores[ranking.rows[true]])[::-1], 0.0
     if not len(falling):

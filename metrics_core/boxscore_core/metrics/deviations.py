@@ -114,11 +114,9 @@ def _sum_surpluses(
             image = unsigned(found[n] if n < len(found) else real[n - len(found)])
             surplus, own[image] = own[image], 0
             overall[image] += surplus
-            signed, absolute, squared = (
-                signed + surplus,
-                absolute + abs(surplus),
-                squared + surplus**2,
-            )
+            signed += surplus
+            absolute += abs(surplus)
+            squared += surplus**2
         sums[SIGNED, label], sums[ABSOLUTE, label], sums[SQUARED, label] = signed, absolute, squared
 
 
@@ -127,10 +125,8 @@ def counting(scope: Scope) -> Counting:
     ranking, images = scope.ranking, len(scope.images)
     by_image = np.zeros((2, len(scope.store)), np.int64)
     sums = np.empty((3, len(scope.classes)), np.int64)
-    objects, counted = (
-        images_by_class(scope, scope.objects, once=False),
-        scope.confident(ranking.counted()),
-    )
+    objects = images_by_class(scope, scope.objects, once=False)
+    counted = scope.confident(ranking.counted())
     _sum_surpluses(ranking.images, ranking.bounds, counted, *objects, by_image, sums)
     _, surplus = by_image
     overall = _errors(np.abs(surplus).sum(), np.square(surplus).sum(), images)

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from boxscore.model import limits
-from boxscore.model.checks import quoted, require, require_at_most
+from boxscore.model.checks import require
 from boxscore.model.errors import InvalidArgument
 from boxscore.model.inputs import Array
 from boxscore.model.results import ClassDrift, Drift, GroupDrift, ImageCounts, Sample
@@ -16,7 +15,7 @@ from ..engine.selection import Filter, Selection, latest
 from ..runtime.arrays import among, where
 from ..store.summaries import FIRST_LABEL_CELL, SCORE_BINS
 from .figures import defined, keyed, listed, ratio
-from .groups import divided, require_tag
+from .groups import groups_of, require_tag
 from .notices import notice
 from .signals import Signals
 
@@ -55,10 +54,7 @@ class _Side:
     def __init__(self, scope: Scope, images: Array, tag: str) -> None:
         self.scope, self.images, self.signals = scope, images, Signals(scope, images)
         column = scope.store.named("tags").get(tag)
-        if column is not None:
-            values = np.count_nonzero(np.bincount(column.read(images)))
-            require_at_most(limits.GROUPS, int(values), f"tag: values of {quoted(tag)}")
-        self.groups = {"": images} if column is None else divided(column, images)
+        self.groups = {"": images} if column is None else groups_of(column, tag, images)
         self.class_names = scope.classes.names(scope.classes.order)
 
     def sample(self, images: Array) -> Sample:

@@ -80,13 +80,28 @@ def total_latency(store: Store, images: Array) -> StageLatency | None:
     return describe(TOTAL, stage_times(store, images).get(TOTAL))
 
 
-def divided(tag: Tag, images: Array) -> dict[str, Array]:
+def images_by_value(tag: Tag, images: Array) -> dict[str, Array]:
     """The images of each value, in order of value."""
     codes = tag.read(images)
     order = codes.argsort(kind="stable")
     starts = run_starts(codes[order])
     values, parts = tag.decode(codes[order][starts]), np.split(images[order], starts[1:])
     return dict(sorted(zip(values, parts, strict=False)))
+
+
+def groups_of(tag: Tag, name: str, images: Array) -> dict[str, Array]:
+    """`images_by_value`, unless there are too many values for one answer."""
+    values = np.count_nonzero(np.bincount(tag.read(images)))
+    require_at_most(limits.GROUPS, int(values), f"tag: values of {quoted(name)}")
+    return images_by_value(tag, images)
+
+
+def commonest_first(codes: Array) -> Array:
+    """The distinct ones among a tag's codes."""
+    uses = np.bincount(codes)
+    used = where(uses[1:]) + 1  # 0 is unset
+    ordered: Array = used[np.argsort(-uses[used], kind="stable")]
+    return ordered
 
 
 def require_tag(scope: Scope, name: str, field: str) -> Tag:
@@ -104,9 +119,7 @@ def group_by(scope: Scope, *, tag: str) -> Groups:
     if not scope.store.image_ids.count:
         return Groups(tag=tag, groups=keyed(Group, []))
     column, population = require_tag(scope, tag, "tag"), _Population(scope)
-    values = np.count_nonzero(np.bincount(column.read(population.images)))
-    require_at_most(limits.GROUPS, int(values), f"tag: values of {quoted(tag)}")
-    groups = divided(column, population.images)
+    groups = groups_of(column, tag, population.images)
     rows = population.headlines(list(groups.values()))
     records = [row | {"value": value} for value, row in zip(groups, rows, strict=True)]
     return Groups(tag=tag, groups=keyed(Group, records))
@@ -153,9 +166,7 @@ def tags(scope: Scope) -> Tags:
     """Every tag with its commonest values."""
     records, images = [], _Population(scope).images
     for name, tag in scope.store.named("tags").items():
-        counts = np.bincount(tag.read(images))
-        used = where(counts[1:]) + 1  # 0 is unset
-        common = used[np.argsort(-counts[used], kind="stable")[: limits.LISTED_TAG_VALUES]]
-        values = sorted(tag.decode(common))
+        used = commonest_first(tag.read(images))
+        values = sorted(tag.decode(used[: limits.LISTED_TAG_VALUES]))
         records.append({"name": name, "value_count": len(used), "common_values": values})
     return Tags(tags=keyed(TagValues, records))

@@ -20,7 +20,7 @@ _LABEL_ERRORS = {"unlabelled": BACKGROUND, "wrong_class": CLASSIFICATION}
 _SURE_SCORE = 0.8  # so confident that it is listed whatever the threshold
 
 
-class ImageCounts(NamedTuple):
+class CountsByImage(NamedTuple):
     """By slot."""
 
     tp: Array
@@ -34,17 +34,15 @@ def class_mask(scope: Scope, classes: list[str] | None) -> Array:
     return mask
 
 
-def counts_by_image(scope: Scope, classes: list[str] | None = None) -> ImageCounts:
+def counts_by_image(scope: Scope, classes: list[str] | None = None) -> CountsByImage:
     ranking, objects, slots = scope.ranking, scope.objects, len(scope.store)
     masks = [scope.confident(ranking.true_positives()), scope.confident(ranking.false_positives())]
     if classes:
         wanted = class_mask(scope, classes)
-        masks, objects = (
-            [m & ranking.spread(wanted) for m in masks],
-            objects.only(wanted[objects.classes]),
-        )
+        masks = [mask & ranking.spread(wanted) for mask in masks]
+        objects = objects.only(wanted[objects.classes])
     tp, fp = (np.bincount(ranking.images[mask], minlength=slots) for mask in masks)
-    return ImageCounts(tp, fp, np.bincount(objects.images, minlength=slots) - tp)
+    return CountsByImage(tp, fp, np.bincount(objects.images, minlength=slots) - tp)
 
 
 def named(store: Store, slots: Array) -> dict[str, list[str]]:
@@ -162,9 +160,6 @@ def label_errors(
     for row, target, iou in zip(rows, found.objects.tolist(), listed(found.overlaps), strict=True):
         if target >= 0:
             truth = table.of(store.truth.classes[[target]])
-            (row.object_label,), (row.object_name,) = (
-                table.labels[truth].tolist(),
-                table.names(truth),
-            )
+            row.object_label, row.object_name = int(table.labels[truth][0]), table.names(truth)[0]
             row.kind, row.iou = "wrong_class", iou
     return LabelErrors(**paging, min_score=min_score, rows=rows, settings=scope.settings)

@@ -7,10 +7,10 @@ import numpy as np
 from boxscore.model.inputs import Array
 
 from ..engine.scope import Scope
-from ..runtime.arrays import among, where
+from ..runtime.arrays import among
 from ..store.store import first_arrivals
 from ..store.summaries import FIRST_LABEL_CELL
-from .groups import divided, total_latency
+from .groups import commonest_first, images_by_value, total_latency
 from .signals import Signals
 
 _SAMPLED_IMAGES = 2_000  # to find the commonest classes
@@ -47,10 +47,9 @@ def recent(scope: Scope, *, seconds: float, tag: str, most: int) -> Recent:
     by_value, left_out = {}, 0
     if (column := store.named("tags").get(tag)) is not None:
         codes = column.read(detected)
-        uses = np.bincount(codes)
-        used = where(uses[1:]) + 1  # 0 is unset
-        common = np.sort(used[np.argsort(-uses[used], kind="stable")[:most]])
-        groups = divided(column, detected[among(codes, common)])
+        used = commonest_first(codes)
+        common = np.sort(used[:most])
+        groups = images_by_value(column, detected[among(codes, common)])
         by_value = {value: figures(images) for value, images in groups.items()}
         left_out = len(used) - len(common)
 

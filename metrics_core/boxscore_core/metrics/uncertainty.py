@@ -46,9 +46,7 @@ class Units:
             # Numbered by their first image, so that the order of arrival changes no draw.
             codes = require_tag(scope, self.tag, "resample_by").read(images)
             _, firsts, groups = np.unique(codes, return_index=True, return_inverse=True)
-            leaders = np.where(
-                codes == 0, self.of_images, firsts[groups]
-            )  # untagged ones are alone
+            leaders = np.where(codes == 0, self.of_images, firsts[groups])  # untagged are alone
             _, self.of_images = np.unique(leaders, return_inverse=True)
         self.count = int(self.of_images.max(initial=-1)) + 1
         by_slot = np.empty(len(scope.store), np.int64)
