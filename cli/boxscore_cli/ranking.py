@@ -81,6 +81,8 @@ def ranked(infos: Sequence[SessionInfo], key: str, *, reverse: bool) -> list[Ses
 
 
 def _caveat(info: SessionInfo) -> str:
+    if info.damaged:
+        return "damaged"
     if info.figures and info.figures.stale:
         return "stale"
     return "" if info.finished else "unfinished"
@@ -97,15 +99,18 @@ def ranking_table(infos: Sequence[SessionInfo], sorted_by: str) -> str:
     every_key, sorted_by = _keys(infos), sorted_by.removeprefix("metadata.")
     keys = [k for place, k in enumerate(every_key) if place < _MOST_KEYS or k == sorted_by]
     figures = [name for name in FIGURES if name in (*_usual_figures(infos), sorted_by)]
-    varied = [n for n in _SCORING if len({getattr(info.settings, n) for info in infos}) > 1]
+    sound = [info for info in infos if not info.damaged]
+    varied = [n for n in _SCORING if len({getattr(info.settings, n) for info in sound}) > 1]
     headings = ["session", *(FIGURES[name] for name in figures), "note"]
     headings += [*varied, *keys]
     headings += ["scored", "no detections", "no truth", "updated"]
-    rows = (
-        [
-            info.name,
-            *(_value(info, name) for name in figures),
-            _caveat(info),
+
+    def row(info: SessionInfo) -> list[Any]:
+        start = [info.name, *(_value(info, name) for name in figures), _caveat(info)]
+        if info.damaged:  # only its name is known
+            return start + [None] * (len(headings) - len(start))
+        return [
+            *start,
             *(getattr(info.settings, name) for name in varied),
             *(str(info.settings.metadata.get(key, "")) for key in keys),
             info.images.scored,
@@ -113,9 +118,8 @@ def ranking_table(infos: Sequence[SessionInfo], sorted_by: str) -> str:
             info.images.waiting_for_truth,
             f"{datetime.fromtimestamp(info.updated):%Y-%m-%d %H:%M:%S}",
         ]
-        for info in infos
-    )
-    text = table(headings, rows)
+
+    text = table(headings, map(row, infos))
     if hidden := len(every_key) - len(keys):
         text += f"\n\n--json also has the other {hidden:,} keys of the metadata."
     return text

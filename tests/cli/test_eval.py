@@ -150,3 +150,9 @@ def test_report(cli):
 def test_compiling_is_announced(cli, monkeypatch):
     monkeypatch.setattr(boxscore_core, "is_cached", lambda **_: False)
     assert "compiling kernels" in cli("eval", *FILES).err
+
+
+def test_values_that_their_parsers_choke_on(cli):
+    assert "not a number" in cli("demo", "--seconds", "nan").error
+    merged = cli("eval", "gt.json", "dt.json", "--merge-classes", "vehicle=car\ntruck")
+    assert "is not like pet=cat,dog" in merged.error

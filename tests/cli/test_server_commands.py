@@ -78,3 +78,25 @@ def test_push_and_update_set_the_threshold_and_metadata(cli, client, name):
     assert settings.metadata == {"epoch": 7, "tag": "1.10", "lr": 0.01}
     assert (settings.score_threshold, settings.class_thresholds) == (0.4, {"car": 0.5})
     assert "epoch" in cli("sessions", "show", name).out
+
+
+def test_settings_are_shown_as_they_were_given(cli, client, pushed):
+    given = {"lr": "0.0001", "year": "2025", "run": "20250630180000123456"}
+    flags = [f"--metadata={key}={value}" for key, value in given.items()]
+    assert cli("sessions", "update", pushed, *flags, "--class-threshold", "car=0.0004").code == 0
+    assert client.session(pushed).settings.metadata == given | {"lr": 0.0001, "year": 2025}
+    lines = [tuple(line.split()) for line in cli("sessions", "show", pushed).out.splitlines()]
+    assert {*given.items(), ("car", "0.0004")} <= set(lines)
+
+
+def test_a_damaged_session_is_listed_as_that(cli, tmp_path):
+    folder = tmp_path / "data"
+    with boxscore_server.embedded(folder) as address:
+        for session, protocol in (("victim", "voc07"), ("bystander", "coco")):
+            cli("push", session, "--truth", "gt.json", "--protocol", protocol, "--address", address)
+    path = folder / "boxscore.sqlite"
+    path.write_bytes(path.read_bytes().replace(b"voc07", b"voc08"))
+    with boxscore_server.embedded(folder) as address:
+        heading, _, victim = cli("sessions", "--address", address).out.splitlines()
+    assert victim.split() == ["victim", "n/a", "damaged", *["n/a"] * 4]
+    assert "protocol" not in heading

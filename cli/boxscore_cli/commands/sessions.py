@@ -17,21 +17,20 @@ from ..terminal import counted, emit
 if TYPE_CHECKING:
     from boxscore.results import SessionInfo
 
-_DAMAGED = {"images": None, "finished": "damaged", "updated": None}
+_COLUMNS = {
+    "session": "name",
+    "scored": "images.scored",
+    "no detections": "images.waiting_for_detections",
+    "no truth": "images.waiting_for_truth",
+    "finished": "finished",
+    "updated": "updated",
+}
 
 
 def sessions_table(infos: Sequence[SessionInfo]) -> str:
     from boxscore.results import rows_table
 
-    return rows_table(
-        (info.to_dict() | (_DAMAGED if info.damaged else {}) for info in infos),
-        session="name",
-        scored="images.scored",
-        no_detections="images.waiting_for_detections",
-        no_truth="images.waiting_for_truth",
-        finished="finished",
-        updated="updated",
-    )
+    return rows_table((info.to_dict() for info in infos), **_COLUMNS)
 
 
 @command("list", server_flags)
@@ -78,12 +77,15 @@ def show(session: str, as_json: bool, server: Flags) -> None:
 
     info = remote.join(remote.connect(server), session).info()
     settings = info.settings.fields()
-    classes = settings.pop("classes")
-    metadata, thresholds = settings.pop("metadata"), settings.pop("class_thresholds")
+    listings = {
+        ("metadata", "value"): settings.pop("metadata"),
+        ("class", "threshold"): settings.pop("class_thresholds"),
+        ("label", "class"): settings.pop("classes"),
+    }
     blocks = [sessions_table([info]), rows_table([settings])]
-    blocks += [table(["metadata", "value"], metadata.items())] if metadata else []
-    blocks += [table(["class", "threshold"], thresholds.items())] if thresholds else []
-    blocks += [table(["label", "class"], classes.items())] if classes else []
+    for headings, pairs in listings.items():
+        if pairs:  # as they were given: a learning rate of 0.0001 is not 0.000
+            blocks.append(table(headings, ([str(key), str(value)] for key, value in pairs.items())))
     emit(info.to_dict(), "\n\n".join(blocks), as_json)
 
 

@@ -2,7 +2,25 @@
 
 from .base import Result, Rows
 from .common import Answer, ClassRow
-from .text import cell, page, rows_table, table
+from .text import cell, page, rows_table, table, threshold_text
+
+_CLASS_CHANGES = {
+    "class": "name",
+    "first AP": "ap.first",
+    "second AP": "ap.second",
+    "AP change": "ap.difference",
+    "low": "ap.low",
+    "high": "ap.high",
+    "precision change": "precision.difference",
+    "recall change": "recall.difference",
+}
+_STAGE_CHANGES = {
+    "stage": "name",
+    "first ms": "mean.first",
+    "second ms": "mean.second",
+    "mean change": "mean.difference",
+    "p95 change": "p95.difference",
+}
 
 
 class ErrorKind(Result):
@@ -35,6 +53,10 @@ class WorstImages(Answer):
     rows: list[ImageErrors]
     total: int
     next_page_token: str
+
+    def __str__(self) -> str:
+        answer, title = self.to_dict(), f"Images with {self.by.replace('_', ' ')}: {self.total:,}"
+        return page(answer, title, rows_table(answer["rows"]))
 
 
 class RunLengths(Result):
@@ -109,6 +131,11 @@ class LabelErrors(Answer):
     rows: list[LabelError]
     total: int
     next_page_token: str
+
+    def __str__(self) -> str:
+        answer, least = self.to_dict(), threshold_text(self.min_score)
+        title = f"Likely label errors, from score {least}: {self.total:,}"
+        return page(answer, title, rows_table(answer["rows"]))
 
 
 class CalibrationBin(Result):
@@ -202,9 +229,8 @@ class Comparison(Answer):
             "f1": "F1",
         }
         overall = [{"": title, **answer[name]} for name, title in names.items()]
-        note = (
-            f"low and high: {self.confidence:.0%} paired interval from {self.resamples:,} resamples"
-        )
+        level = f"{self.confidence * 100:g}%"
+        note = f"low and high: {level} paired interval from {self.resamples:,} resamples"
         if self.resample_by:
             note += f", by {cell(self.resample_by)}"
         if self.map.low is None:
@@ -216,24 +242,7 @@ class Comparison(Answer):
         return page(
             answer,
             rows_table(overall, "", "first", "second", "difference", "low", "high") + f"\n{note}",
-            rows_table(
-                answer["per_class"].values(),
-                **{"class": "name"},
-                first_AP="ap.first",
-                second_AP="ap.second",
-                AP_change="ap.difference",
-                low="ap.low",
-                high="ap.high",
-                precision_change="precision.difference",
-                recall_change="recall.difference",
-            ),
-            rows_table(
-                answer["latency"].values(),
-                stage="name",
-                first_ms="mean.first",
-                second_ms="mean.second",
-                mean_change="mean.difference",
-                p95_change="p95.difference",
-            ),
+            rows_table(answer["per_class"].values(), **_CLASS_CHANGES),
+            rows_table(answer["latency"].values(), **_STAGE_CHANGES),
             regressions and f"Images that regressed most\n{regressions}",
         )

@@ -35,7 +35,7 @@ class Examples(Answer):
             }
             for row in self.rows
         )
-        return page(self.to_dict(), f"{self.total:,} in all", rows_table(rows))
+        return page(self.to_dict(), f"Examples: {self.total:,}", rows_table(rows))
 
 
 class NamedImage(Result):
@@ -47,3 +47,7 @@ class FoundImages(Answer):
     rows: list[NamedImage]
     total: int
     next_page_token: str
+
+    def __str__(self) -> str:
+        answer = self.to_dict()
+        return page(answer, f"Images found: {self.total:,}", rows_table(answer["rows"]))

@@ -54,12 +54,12 @@ class Thresholds(Answer):
         if self.min_recall is not None:
             goals["best_precision"] = f"Best precision at recall {self.min_recall:g} or more"
         rows = [{**answer, "name": "(all)"}, *answer["per_class"].values()]
-        names = ("score_threshold", "precision", "recall", "F1", "TP", "FP", "FN")
-        tables = (
-            f"{title}\n"
-            + rows_table(rows, **{"class": "name"}, **{n: f"{goal}.{n.lower()}" for n in names})
-            for goal, title in goals.items()
-        )
+        tables = []
+        for goal, title in goals.items():
+            columns = {"class": "name", "score threshold": f"{goal}.score_threshold"}
+            for name in ("precision", "recall", "F1", "TP", "FP", "FN"):
+                columns[name] = f"{goal}.{name.lower()}"
+            tables.append(f"{title}\n{rows_table(rows, **columns)}")
         return page(answer, *tables)
 
 
@@ -151,9 +151,9 @@ class Localization(Answer):
             if count
         ]
         rows = [{**answer, "name": "(all)"}, *answer["per_class"].values()]
-        errors = {f"corner {name.upper()}": name for name in ("mae", "mse", "rmse")}
-        figures = rows_table(rows, **{"class": "name"}, TP="tp", mean_IoU="mean_iou", **errors)
-        blocks = [figures, table(["IoU", "TP"], bins)]
+        columns = {"class": "name", "TP": "tp", "mean IoU": "mean_iou"}
+        columns |= {f"corner {name.upper()}": name for name in ("mae", "mse", "rmse")}
+        blocks = [rows_table(rows, **columns), table(["IoU", "TP"], bins)]
         if self.per_keypoint:
             header = ["keypoint", "labelled", "mean distance", "RMSE", "mean similarity"]
             blocks.append(table(header, [[*row.fields().values()] for row in self.per_keypoint]))

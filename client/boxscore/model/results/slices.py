@@ -35,9 +35,8 @@ class Latency(Answer):
     def __str__(self) -> str:
         answer, names = self.to_dict(), ("mean", "p50", "p95", "p99", "max")
         columns = {"stage": "name", "images": "count", **{f"{name} ms": name for name in names}}
-        stages = rows_table(
-            answer["stages"].values(), **columns, images_a_second="images_per_second"
-        )
+        columns["images a second"] = "images_per_second"
+        stages = rows_table(answer["stages"].values(), **columns)
         return page(
             answer, stages or f"No image has timings{' after the warm-up' * bool(self.warmup)}."
         )

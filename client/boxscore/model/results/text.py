@@ -77,7 +77,7 @@ def _measure(settings: Mapping[str, Any]) -> str:
     return names.get(settings["geometry"], "IoU")
 
 
-def heading(answer: Mapping[str, Any]) -> str:
+def _heading(answer: Mapping[str, Any]) -> str:
     """What an answer is about, and the settings that produced it."""
     images, settings = answer["images"], answer["settings"]
     about = [f"{images['scored']:,} image{'s' * (images['scored'] != 1)} scored"]
@@ -86,29 +86,28 @@ def heading(answer: Mapping[str, Any]) -> str:
             about.append(f"{waiting:,} waiting for {name}")
     if answer["oldest"] is not None:
         about.append(f"kept from {_shown('time', answer['oldest'])}")
+    how = "; ".join([*_scoring(answer), *_classes_and_sizes(settings), *_filters(settings)])
+    return f"{', '.join(about)} (revision {answer['revision']:,})\n{how}".rstrip()
+
+
+def _scoring(answer: Mapping[str, Any]) -> Iterator[str]:
+    """Only the settings that this kind of answer, known by its fields, depends on."""
+
+    def has(*fields: str) -> bool:
+        return not answer.keys().isdisjoint(fields)
+
+    settings = answer["settings"]
+    if has("stages", "tags") and not has("objects"):
+        return
+    scores = "any score" if has("background_iou", "best_f1", "curve") else _scores_counted(settings)
+    if has("accuracy", "top_k", "reference"):
+        yield scores
+        return
     iou, measure = settings["iou"], _measure(settings)
     grid = f"{iou[0]:g}" + (f" to {iou[-1]:g}" if len(iou) > 1 else "")
-    has_ap = "map" in answer or not answer.keys().isdisjoint(("groups", "windows"))
-    is_about_boxes = (
-        answer.keys().isdisjoint(("stages", "tags", "accuracy", "top_k", "reference"))
-        or "objects" in answer
-    )
-    how = [
-        *[f"{settings['protocol']} AP at {measure} {grid}" if has_ap else settings["protocol"]]
-        * is_about_boxes,
-        f"counts at {measure} {settings['operating_iou']:g}, " * is_about_boxes
-        + _scores_counted(settings),
-        *_classes_and_sizes(settings),
-        *["difficult objects count"] * settings["include_difficult"],
-        *(f"{cell(name)}={cell(value)}" for name, value in settings["where"].items()),
-        *[f"{len(settings['image_ids']):,} listed images"] * bool(settings["image_ids"]),
-        *(
-            f"{name} {cell(_shown(name, settings[name]))}"
-            for name in ("since", "until", "last")
-            if settings[name] is not None
-        ),
-    ]
-    return f"{', '.join(about)} (revision {answer['revision']:,})\n{'; '.join(how)}"
+    has_ap = has("map", "groups", "windows")
+    yield f"{settings['protocol']} AP at {measure} {grid}" if has_ap else settings["protocol"]
+    yield f"counts at {measure} {settings['operating_iou']:g}, {scores}"
 
 
 def _scores_counted(settings: Mapping[str, Any]) -> str:
@@ -126,12 +125,24 @@ def _classes_and_sizes(settings: Mapping[str, Any]) -> Iterator[str]:
         yield "all classes as one"
     if settings["area"]:
         yield "area {:g} to {:g}".format(*settings["area"])
+    if settings["include_difficult"]:
+        yield "difficult objects count"
+
+
+def _filters(settings: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in settings["where"].items():
+        yield f"{cell(name)}={cell(value)}"
+    if settings["image_ids"]:
+        yield f"{len(settings['image_ids']):,} listed images"
+    for name in ("since", "until", "last"):
+        if settings[name] is not None:
+            yield f"{name} {cell(_shown(name, settings[name]))}"
 
 
 def page(answer: Mapping[str, Any], *blocks: str) -> str:
     """An answer's heading, some tables, and its notices."""
     notices = "\n".join(f"Notice: {cell(notice['message'])}" for notice in answer["notices"])
-    return "\n\n".join(filter(None, [heading(answer), *blocks, notices]))
+    return "\n\n".join(filter(None, [_heading(answer), *blocks, notices]))
 
 
 def _title(name: str, *, is_class: bool = False) -> str:
@@ -150,7 +161,7 @@ def rows_table(rows: Iterable[Mapping[str, Any]], /, *columns: str, **headed: st
         hidden = {"label", "curve", "mask", *unused}
         columns = tuple(name for name in columns if name not in hidden)
     paths = {_title(name, is_class="label" in rows[0]): name for name in columns}
-    paths |= {name.replace("_", " "): path for name, path in headed.items()}
+    paths |= headed
 
     def read(row: Any, path: str) -> Any:
         for name in [path] if path in row else path.split("."):
