@@ -1,5 +1,6 @@
 """A gate passes only a whole run of data that is what it says."""
 
+import csv
 import json
 import re
 from pathlib import Path
@@ -215,4 +216,6 @@ def test_the_groups_of_a_classification_session(cli, client, name):
     gate = "metrics", name, "--group-by", "camera", "--fail-under", "top1_accuracy=0.5"
     outcome = cli(*gate)
     assert (outcome.code, "camera=yard: top1_accuracy is 0.0000" in outcome.err) == (3, True)
-    assert cli(*gate, "--where", "camera=gate").code == 0
+    assert cli(*gate, "--where", "camera=gate", "--csv", "groups.csv").code == 0
+    (row,) = csv.DictReader(Path("groups.csv").read_text("utf-8-sig").splitlines())
+    assert (row["value"], row["top1_accuracy"]) == ("gate", "1.0")

@@ -42,7 +42,7 @@ def test_a_tag_heads_its_own_column(cli, new_session, tag):
 @pytest.mark.parametrize(
     ("arguments", "title"),
     [
-        (["worst-images", *FILES, "--by", "false_alarms"], "Images with false alarms"),
+        (["worst-images", *FILES, "--by", "false_alarms"], "Images ranked by false alarms"),
         (["label-errors", *FILES, "--min-score", 0.25], "Likely label errors, from score 0.25"),
         (["examples", *FILES], "Examples"),
         (["find-images", *FILES, "3"], "Images found"),

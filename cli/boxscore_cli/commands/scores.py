@@ -23,7 +23,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _COUNTS = ("tp", "fp", "fn", "precision", "recall", "f1")
 _CLASS_COLUMNS = ("label", "name", "objects", "ap", "ap50", "ap75", *_COUNTS, "f_beta")
-_GROUP_FIGURES = ("map", "map50", "map75", *_COUNTS)
+_GROUP_FIGURES = {"detection": ("map", "map50", "map75"), "classification": ("top1_accuracy",)}
 
 beta_flag = flag("--beta", float, "B", "Also give F-beta, where recall weighs B times precision.")
 group_flag = flag("--group-by", str, "TAG", "A row for each value of a tag, not for each class.")
@@ -105,7 +105,8 @@ def _score(
     beta = beta_of(output)
     if "group_by" in output:
         result = source.group_by(output["group_by"], **query)
-        rows, columns = "groups", ("value", "scored", "waiting", *_GROUP_FIGURES)
+        figures = _GROUP_FIGURES[source.settings.task]
+        rows, columns = "groups", ("value", "scored", "waiting", *figures, *_COUNTS)
     elif source.settings.task == "classification" and "report" in output:
         result = source.classification(**query)
         rows, columns = "per_class", ("label", "name", *_COUNTS)

@@ -55,7 +55,8 @@ class WorstImages(Answer):
     next_page_token: str
 
     def __str__(self) -> str:
-        answer, title = self.to_dict(), f"Images with {self.by.replace('_', ' ')}: {self.total:,}"
+        answer = self.to_dict()
+        title = f"Images ranked by {self.by.replace('_', ' ')}: {self.total:,}"
         return page(answer, title, rows_table(answer["rows"]))
 
 
