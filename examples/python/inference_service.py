@@ -20,11 +20,7 @@ with boxscore.connect() as client:
             timings = boxscore.Timings()
             with timings.stage("inference"):
                 output = detect(frame)
-            stream.add(
-                frame,
-                boxscore.Detections(output["boxes"], output["scores"], output["labels"]),
-                timings=timings,
-                tags={"camera": "gate" if frame % 2 else "yard"},
-            )
+            camera = "gate" if frame % 2 else "yard"
+            stream.add(frame, output, timings=timings, tags={"camera": camera})
     print(f"{args.frames} frames served, {stream.dropped} not reported")
     print(session.latency())

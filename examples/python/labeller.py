@@ -16,8 +16,6 @@ with boxscore.connect() as client:
     session = client.session(args.session, box_format="xyxy", classes=CLASSES)
     with session.stream() as stream:
         for frame in range(0, args.frames, args.every):
-            target = annotate(frame)
-            truth = boxscore.GroundTruth(target["boxes"], target["labels"], crowd=target["iscrowd"])
-            stream.add(frame, ground_truth=truth)
+            stream.add(frame, ground_truth=annotate(frame))
     # Frames with no labels wait, and are not counted as false positives.
     print(session.metrics())

@@ -24,14 +24,7 @@ def validate(name: str, images: int, rank: int, world_size: int) -> None:
         )
         with session.stream() as stream:
             for image_id in padded_shard(images, rank, world_size):
-                output, target = detect(image_id), annotate(image_id)
-                stream.add(
-                    image_id,
-                    boxscore.Detections(output["boxes"], output["scores"], output["labels"]),
-                    boxscore.GroundTruth(
-                        target["boxes"], target["labels"], crowd=target["iscrowd"]
-                    ),
-                )
+                stream.add(image_id, detect(image_id), annotate(image_id))
 
 
 def main() -> None:
