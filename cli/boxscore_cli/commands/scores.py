@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .. import gates, remote
-from ..failures import Exit
 from ..flags import Bundle, Flags, command, flag, json_flag, query_flags, read_flags, server_flags
 from ..outputs import require_safe_outputs
 from ..sources import evaluator_of_files, evaluator_of_session
@@ -24,7 +23,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _COUNTS = ("tp", "fp", "fn", "precision", "recall", "f1")
 _CLASS_COLUMNS = ("label", "name", "objects", "ap", "ap50", "ap75", *_COUNTS, "f_beta")
-_GROUP_FIGURES = ("map", "map50", "map75", *_COUNTS)
+_GROUP_FIGURES = {"detection": ("map", "map50", "map75"), "classification": ("top1_accuracy",)}
 
 beta_flag = flag("--beta", float, "B", "Also give F-beta, where recall weighs B times precision.")
 group_flag = flag("--group-by", str, "TAG", "A row for each value of a tag, not for each class.")
@@ -106,7 +105,8 @@ def _score(
     beta = beta_of(output)
     if "group_by" in output:
         result = source.group_by(output["group_by"], **query)
-        rows, columns = "groups", ("value", "scored", "waiting", *_GROUP_FIGURES)
+        figures = _GROUP_FIGURES[source.settings.task]
+        rows, columns = "groups", ("value", "scored", "waiting", *figures, *_COUNTS)
     elif source.settings.task == "classification" and "report" in output:
         result = source.classification(**query)
         rows, columns = "per_class", ("label", "name", *_COUNTS)
@@ -132,13 +132,10 @@ def _score(
         click.echo(_with_best_f1(source, str(result), result.settings, query))
     for files in written:
         say(f"wrote {files}")
-    if wanted := output["gates"]:
-        # Only the overall answer looks for mistakes that show in matching.
-        overall = source.metrics(omit_per_class=True, **query) if "group_by" in output else result
-        notices = [*result.notices, *overall.notices]
-        gates.require_trust(notices, "allow_waiting" in output, Exit.UNDER_MINIMUM)
-        answers = gates.answers_for(wanted, source, query, {query_of(output): result})
-        gates.require_passing(wanted, answers)
+    allow_waiting = "allow_waiting" in output
+    gates.judge(
+        output["gates"], source, query, query_of(output), result, allow_waiting=allow_waiting
+    )
 
 
 def _with_best_f1(source: Evaluator | Session, text: str, settings: Settings, query: Flags) -> str:
