@@ -71,6 +71,7 @@ def test_replacing(cli, name):
 
 
 def test_a_mistake_creates_no_session(cli, client, name):
+    assert "keep_for must be" in cli("push", name, *TRUTH, "--keep-for", "0").error
     assert "--truth, --detections or both" in cli("push", name).error
     assert "nowhere" in cli("push", name, "--truth", "nowhere").error
     assert "no session 'nobody'" in cli("push", name, *DETECTIONS, "--truth-from", "nobody").error

@@ -72,19 +72,23 @@ def push(
 
     Ground truth and detections may come together, or apart in either order.
     """
+    from boxscore.model.session_settings import checked_changes
+
     from ..upload import upload
 
+    checked_changes(changes)  # before anything is created
     has_files = truth is not None or detections is not None
     if not has_files and "truth_from" not in settings:
         raise click.UsageError("give --truth, --detections or both")
     client, sent, refusals = remote.connect(server), 0, []
     if has_files:
         session, data = _open(client, name, settings, truth, detections, reading)
-        sent, refusals = len(data.image_ids), upload(session, data, tags)
     else:
         session = client.session(name, **settings)
     if changes:
         session.update(**changes)
+    if has_files:
+        sent, refusals = len(data.image_ids), upload(session, data, tags)
 
     # A session with refused images stays open for their corrections.
     info = session.finish() if finish and not refusals else session.info()

@@ -6,6 +6,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from boxscore.model.results.text import overlap_name
 from boxscore.results import Confusion, Curves
 
 from ..terminal import counted, printable
@@ -41,10 +42,10 @@ def titled_axes(
     size: tuple[float, float], title: str, answer: Curves | Confusion, *more: str
 ) -> Axes:
     """Under the title stand the settings that produced the answer."""
-    settings = answer.settings
+    settings, overlap = answer.settings, overlap_name(vars(answer.settings))
     facts = [
         counted(answer.images.scored, "image"),
-        f"{settings.protocol} matching at IoU {settings.operating_iou:g}",
+        f"{settings.protocol} matching at {overlap} {settings.operating_iou:g}",
         *(f"{short(tag)}={short(value)}" for tag, value in settings.where.items()),
         *more,
     ]

@@ -70,7 +70,7 @@ def _shown(name: str, value: Any) -> Any:
     return value
 
 
-def _measure(settings: Mapping[str, Any]) -> str:
+def overlap_name(settings: Mapping[str, Any]) -> str:
     """What the thresholds are of."""
     turned = "ProbIoU" if settings["protocol"].startswith("yolo") else "polygon IoU"
     names = {"mask": "mask IoU", "boundary": "Boundary IoU", "keypoints": "OKS", "oriented": turned}
@@ -103,7 +103,7 @@ def _scoring(answer: Mapping[str, Any]) -> Iterator[str]:
     if has("accuracy", "top_k", "reference"):
         yield scores
         return
-    iou, measure = settings["iou"], _measure(settings)
+    iou, measure = settings["iou"], overlap_name(settings)
     grid = f"{iou[0]:g}" + (f" to {iou[-1]:g}" if len(iou) > 1 else "")
     has_ap = has("map", "groups", "windows")
     yield f"{settings['protocol']} AP at {measure} {grid}" if has_ap else settings["protocol"]
