@@ -5,24 +5,37 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import boxscore
 
 from . import peers, workloads
 from .inputs import Call, batches
-from .measure import Row, Timed, require_equal, timed
+from .measure import Measure, Row, require_equal, side_by_side, timed, timing
 from .processes import ServerProcess
 
 _names = map(str, itertools.count())
 
 
-def fastest_of(runs: dict[str, peers.Run], repeats: int = 5) -> tuple[str, Timed]:
+class Rival(NamedTuple):
+    name: str
+    measure: Measure
+
+    def race(
+        self, what: str, workload: str, ours: Measure, repeats: int, target: float | None
+    ) -> Row:
+        """The two must give the same statistics."""
+        mine, theirs = side_by_side(ours, self.measure, repeats)
+        require_equal(mine.result, theirs.result)
+        return Row(what, workload, mine.seconds, self.name, theirs.seconds, target)
+
+
+def fastest_of(runs: dict[str, peers.Run], repeats: int = 5) -> Rival:
     """Those within twice the best of a first try are timed in full."""
     tries = {peer: timed(run, repeats=1).seconds for peer, run in runs.items()}
     close = [peer for peer in runs if tries[peer] < 2 * min(tries.values())]
-    times = {peer.replace("_", "-"): timed(runs[peer], repeats=repeats) for peer in close}
-    return min(times.items(), key=lambda item: item[1].seconds)
+    best = min(close, key=lambda peer: timed(runs[peer], repeats=repeats).seconds)
+    return Rival(best.replace("_", "-"), timing(runs[best]))
 
 
 class Case:
@@ -39,18 +52,13 @@ class Case:
         return batches(self.workload, 32)
 
     @cached_property
-    def fastest(self) -> tuple[str, Timed]:
+    def fastest(self) -> Rival:
         return fastest_of(
             {peer: peers.from_arrays(peer, self.workload) for peer in peers.FAST}, self.repeats
         )
 
-    def against_fastest(
-        self, what: str, ours: Timed, target: float | None = None, *, check: bool = True
-    ) -> Row:
-        peer, theirs = self.fastest
-        if check:
-            require_equal(ours.result, theirs.result)
-        return Row(what, self.name, ours.seconds, peer, theirs.seconds, target)
+    def against_fastest(self, what: str, ours: Measure, target: float | None = None) -> Row:
+        return self.fastest.race(what, self.name, ours, self.repeats, target)
 
 
 class Cases(dict[str, Case]):

@@ -7,7 +7,7 @@ from boxscore_core import Evaluator
 
 from . import inputs
 from .context import Case, Cases
-from .measure import Row, timed
+from .measure import Row, timing
 
 _TARGETS = {"small": 4, "voc": 5, "coco": 10, "dense": 7, "many-classes": 12, "coco-10x": 10}
 
@@ -23,9 +23,7 @@ def evaluate(calls: list[inputs.Call], method: str = "add_batch", **settings: An
 def _row(
     what: str, case: Case, calls: list[inputs.Call], target: float | None, **settings: Any
 ) -> Row:
-    return case.against_fastest(
-        what, timed(lambda: evaluate(calls, **settings), repeats=case.repeats), target
-    )
+    return case.against_fastest(what, timing(lambda: evaluate(calls, **settings)), target)
 
 
 def core(cases: Cases) -> Iterator[Row]:

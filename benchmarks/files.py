@@ -18,7 +18,7 @@ from boxscore_cli.local import evaluate_files
 
 from . import inputs, peers, workloads
 from .context import Case, Cases, fastest_of, fresh_session, serving
-from .measure import Row, require_equal, timed
+from .measure import Row, require_equal, side_by_side, timed, timing
 from .processes import ServerProcess
 
 _PEER_PROCESS = """
@@ -52,32 +52,19 @@ def _first_run(paths: tuple[Path, Path]) -> None:
 
 
 def _coco_rows(name: str, repeats: int, truth: Path, detections: Path) -> Iterator[Row]:
-    peer, theirs = fastest_of(
-        {peer: peers.from_files(peer, truth.parent) for peer in peers.FAST}, repeats
-    )
-    ours = timed(lambda: evaluate_files(truth, detections).coco_stats, repeats=repeats)
-    require_equal(ours.result, theirs.result)
-    yield Row(
-        "Files to statistics, in a running process",
-        name,
-        ours.seconds,
-        peer,
-        theirs.seconds,
-        1,
-    )
-    if name in ("coco", "dense") and peer != "vernier":
-        program = _PEER_PROCESS.format(peer=peer.replace("-", "_"))
-        whole = timed(lambda: _boxscore("eval", truth, detections, "--json"), repeats=3)
-        require_equal(list(json.loads(whole.result)["coco_stats"].values()), theirs.result)
-        process = timed(lambda: _python("-c", program, truth, detections), repeats=3)
-        yield Row(
-            "The whole `boxscore eval` process",
-            name,
-            whole.seconds,
-            f"{peer}'s",
-            process.seconds,
-            1,
+    peer = fastest_of({peer: peers.from_files(peer, truth.parent) for peer in peers.FAST}, repeats)
+    ours = timing(lambda: evaluate_files(truth, detections).coco_stats)
+    yield peer.race("Files to statistics, in a running process", name, ours, repeats, 1)
+    if name in ("coco", "dense") and peer.name != "vernier":
+        program = _PEER_PROCESS.format(peer=peer.name.replace("-", "_"))
+        whole, process = side_by_side(
+            timing(lambda: _boxscore("eval", truth, detections, "--json")),
+            timing(lambda: _python("-c", program, truth, detections)),
         )
+        statistics = list(json.loads(whole.result)["coco_stats"].values())
+        require_equal(statistics, peer.measure(1).result)
+        what = "The whole `boxscore eval` process"
+        yield Row(what, name, whole.seconds, f"{peer.name}'s", process.seconds, 1)
 
 
 def _yolo_row(case: Case, root: Path) -> Row:
@@ -96,7 +83,7 @@ def _yolo_row(case: Case, root: Path) -> Row:
         (images / f"{ids[0]}.jpg").hardlink_to(root / "blank.jpg")
     (root / "data.yaml").write_text(json.dumps({"names": [f"class_{n}" for n in range(w.classes)]}))
 
-    peer, theirs = fastest_of(
+    peer = fastest_of(
         {
             "supervision": lambda: supervision.DetectionDataset.from_yolo(
                 str(images), str(labels), str(root / "data.yaml")
@@ -104,11 +91,19 @@ def _yolo_row(case: Case, root: Path) -> Row:
             "globox": lambda: globox.AnnotationSet.from_yolo_v5(labels, image_folder=images),
         }
     )
-    ours = timed(lambda: formats.load(labels, None, formats.ReadOptions(images=images)))
+    options = formats.ReadOptions(images=images)
+    ours, theirs = side_by_side(
+        timing(lambda: formats.load(labels, None, options)), peer.measure, 3
+    )
     if len(ours.result.truth.labels) != len(w.gt_class) or ours.result.sizes is None:
         raise AssertionError("the YOLO labels were not all read")
     return Row(
-        "5,000 YOLO label files, with image sizes", case.name, ours.seconds, peer, theirs.seconds, 1
+        "5,000 YOLO label files, with image sizes",
+        case.name,
+        ours.seconds,
+        peer.name,
+        theirs.seconds,
+        1,
     )
 
 

@@ -10,8 +10,8 @@ import psutil
 import boxscore
 
 from . import inputs, peers, workloads
-from .context import Case, Cases, fresh_session, ingest, serving
-from .measure import Row, Timed, require_equal, timed
+from .context import Case, Cases, Rival, fresh_session, ingest, serving
+from .measure import Row, Timed, timed, timing
 from .processes import ServerProcess
 
 
@@ -51,19 +51,13 @@ def _last_hundred(client: boxscore.Client, images: int, seed: int) -> float:
 def live(cases: Cases) -> Iterator[Row]:
     with serving() as (_, client):
         for case in cases.values():
-            theirs, ours = (
-                timed(peers.hotcoco_stream(case.workload)[1], repeats=3),
-                _after_new_images(client, case),
-            )
-            require_equal(ours.result, theirs.result)
-            target = {"coco": 35, "coco-10x": 100, "dense": 8}.get(case.name)
-            yield Row(
+            hotcoco = Rival("hotcoco `live`", timing(peers.hotcoco_stream(case.workload)[1]))
+            yield hotcoco.race(
                 "`metrics()` after 32 new images",
                 case.name,
-                ours.seconds,
-                "hotcoco `live`",
-                theirs.seconds,
-                target,
+                lambda _, case=case: _after_new_images(client, case),
+                repeats=3,
+                target={"coco": 35, "coco-10x": 100, "dense": 8}.get(case.name),
             )
         if len(both := cases.among("coco", "coco-10x")) == 2:
             small, large = (_after_new_images(client, case, last=1000).seconds for case in both)
@@ -77,7 +71,7 @@ def _resident(server: ServerProcess) -> int:
     return int(psutil.Process(server.process.pid).memory_info().rss)
 
 
-def _loaded(case: Case) -> tuple[float, int, Timed]:
+def _loaded(case: Case) -> tuple[float, int, Row]:
     """Seconds to the answer, memory gained, and the first answer after a kill."""
     with serving() as (server, client):
         idle, session = _resident(server), fresh_session(client)
@@ -90,7 +84,8 @@ def _loaded(case: Case) -> tuple[float, int, Timed]:
             server.start()
             client.sessions()
 
-        return seconds, gained, timed(lambda _: session.metrics().coco_stats, restart, 3)
+        again = timing(lambda _: session.metrics().coco_stats, restart)
+        return seconds, gained, case.against_fastest("First answer after a restart", again, 2)
 
 
 def footprint(cases: Cases) -> Iterator[Row]:
@@ -106,7 +101,7 @@ def footprint(cases: Cases) -> Iterator[Row]:
             1,
             "B",
         )
-        yield case.against_fastest("First answer after a restart", again, 2)
+        yield again
         if "coco" in figures:
             yield Row(
                 "Time for ten times the data",

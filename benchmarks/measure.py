@@ -5,7 +5,10 @@ import io
 import statistics
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
+
+_ROUNDS = 3
 
 
 class Timed(NamedTuple):
@@ -25,6 +28,21 @@ def timed(
             result = run(*prepared)
             seconds.append(time.perf_counter() - start)
     return Timed(statistics.median(seconds[1:]), result)
+
+
+Measure = Callable[[int], Timed]  # given how many repeats to take
+
+
+def timing(run: Callable[..., Any], before: Callable[[], Any] | None = None) -> Measure:
+    return partial(timed, run, before)
+
+
+def side_by_side(ours: Measure, theirs: Measure, repeats: int = 9) -> tuple[Timed, Timed]:
+    """In turns, since a shared machine's speed drifts. Each side's middle round counts."""
+    each = max(repeats // _ROUNDS, 1)
+    rounds = [(ours(each), theirs(each)) for _ in range(_ROUNDS)]
+    mine, other = (sorted(side, key=lambda one: one.seconds) for side in zip(*rounds, strict=True))
+    return mine[_ROUNDS // 2], other[_ROUNDS // 2]
 
 
 class Row(NamedTuple):

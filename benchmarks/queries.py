@@ -82,6 +82,11 @@ def _queries(
     def add_new() -> None:
         add((case.calls[0][0] + next(ids), *sides))
 
+    peer_seconds = case.fastest.measure(case.repeats).seconds
+
+    def against_scoring(what: str, seconds: float, target: float | None) -> Row:
+        return Row(what, case.name, seconds, case.fastest.name, peer_seconds, target)
+
     add(whole)
     for name, ask in QUERIES.items():
         for interface, target in (("core", evaluator), ("SDK", session))[0 if is_coco else 1 :]:
@@ -95,7 +100,7 @@ def _queries(
             if name in counterparts:
                 yield Row(what, case.name, ours.seconds, "hotcoco", *counterparts[name])
             else:
-                yield case.against_fastest(what, ours, 5 if is_coco else None, check=False)
+                yield against_scoring(what, ours.seconds, 5 if is_coco else None)
     if not is_coco:
         return
     for protocol in ("voc07", "voc12", "yolo", "yolo-legacy"):
@@ -103,7 +108,7 @@ def _queries(
         ours = timed(
             lambda p=protocol, caps=caps: session.metrics(protocol=p, max_detections=next(caps))
         )
-        yield case.against_fastest(f"First query under `{protocol}`, SDK", ours, 2, check=False)
+        yield against_scoring(f"First query under `{protocol}`, SDK", ours.seconds, 2)
     ours = timed(lambda: client.compare(session.name, session.name, resamples=RESAMPLES), repeats=3)
     yield Row(
         "`compare`, SDK, each resample",

@@ -15,8 +15,8 @@ from PIL import Image
 from boxscore import formats
 
 from . import peers, workloads
-from .context import Case, Cases, fastest_of
-from .measure import Row, timed
+from .context import Case, Cases, Rival, fastest_of
+from .measure import Measure, Row, side_by_side, timing
 from .workloads import HEIGHT, WIDTH, Workload
 
 Read = Callable[[], formats.Dataset]
@@ -89,34 +89,32 @@ _WRITERS: dict[str, Callable[[Workload, Path], Read]] = {
 }
 
 
-def _seconds(name: str, case: Case) -> float:
-    w = case.workload
-    with tempfile.TemporaryDirectory() as folder:
-        seconds, data = timed(_WRITERS[name](w, Path(folder)), repeats=case.repeats)
+def _reading(name: str, case: Case, folder: Path) -> Measure:
+    w, own = case.workload, Path(tempfile.mkdtemp(dir=folder))
+    read = _WRITERS[name](w, own)
+    data = read()
     for side, boxes in ((data.truth, w.gt_box), (data.detections, w.dt_box)):
         sizes = side.boxes[:, 2:].sum(axis=0)
         if len(side.boxes) != len(boxes) or not np.allclose(sizes, boxes[:, 2:].sum(0, float)):
             raise AssertionError(f"the boxes read from {name} are not the workload's")
-    return seconds
+    return timing(lambda: len(read().image_ids))
+
+
+def _rows(name: str, case: Case, peer: Rival, cases: Cases, folder: Path) -> Iterator[Row]:
+    what, reading = f"Reading {name}", _reading(name, case, folder)
+    ours, theirs = side_by_side(reading, peer.measure)
+    yield Row(what, case.name, ours.seconds, f"{peer.name}, scoring JSON", theirs.seconds, 0.5)
+    for larger in cases.among("coco-10x"):
+        large, small = side_by_side(_reading(name, larger, folder), reading, larger.repeats)
+        against = f"{_GROWTH} x `{case.name}`"
+        yield Row(what, larger.name, large.seconds, against, _GROWTH * small.seconds, 1)
 
 
 def readers(cases: Cases) -> Iterator[Row]:
     for case in cases.among("coco"):
-        with tempfile.TemporaryDirectory() as folder:
-            workloads.write_coco(case.workload, Path(folder))
-            peer, theirs = fastest_of({p: peers.from_files(p, Path(folder)) for p in peers.FAST})
-        for name in _WRITERS:
-            ours = _seconds(name, case)
-            yield Row(
-                f"Reading {name}", case.name, ours, f"{peer}, scoring JSON", theirs.seconds, 0.5
-            )
-            for larger in cases.among("coco-10x"):
-                against = f"{_GROWTH} x `{case.name}`"
-                yield Row(
-                    f"Reading {name}",
-                    larger.name,
-                    _seconds(name, larger),
-                    against,
-                    _GROWTH * ours,
-                    1,
-                )
+        with tempfile.TemporaryDirectory() as as_json:
+            workloads.write_coco(case.workload, Path(as_json))
+            peer = fastest_of({p: peers.from_files(p, Path(as_json)) for p in peers.FAST})
+            for name in _WRITERS:
+                with tempfile.TemporaryDirectory() as folder:
+                    yield from _rows(name, case, peer, cases, Path(folder))

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import inputs, peers, workloads
 from .context import Cases, fastest_of
-from .measure import Row, require_equal, timed
+from .measure import Row, timed, timing
 
 _TRAINING_PYTHON = Path(__file__).parent.parent / ".venv-training" / "bin" / "python"
 _IMAGES_AN_UPDATE = 8
@@ -20,10 +20,9 @@ def replacements(cases: Cases) -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as name:
             workloads.write_coco(case.workload, folder := Path(name))
             runs = {peer: peers.from_files(peer, folder) for peer in peers.FAST}
-            peer, theirs = fastest_of(runs, case.repeats)
-            ours = timed(peers.from_files("boxscore_core.coco", folder), repeats=case.repeats)
-        require_equal(ours.result, theirs.result)
-        yield Row("`COCOeval`, from files", case.name, ours.seconds, peer, theirs.seconds, 1.3)
+            peer = fastest_of(runs, case.repeats)
+            ours = timing(peers.from_files("boxscore_core.coco", folder))
+            yield peer.race("`COCOeval`, from files", case.name, ours, case.repeats, 1.3)
 
         # torchmetrics needs torchvision, which has an environment of its own.
         command = [_TRAINING_PYTHON, "-m", __name__, case.name, str(cases.seed)]

@@ -20,7 +20,7 @@ from boxscore_cli.local import from_dataset
 
 from . import peers, workloads
 from .context import Cases, fastest_of, serving
-from .measure import Row, require_equal, timed
+from .measure import Row, require_equal, side_by_side, timed, timing
 from .workloads import HEIGHT, WIDTH, Shape
 
 _BOXES = {
@@ -164,13 +164,14 @@ def _rows(geometry: str, folder: Path, client: boxscore.Client) -> Iterator[Row]
     for title, run, runs, target in zip(
         titles, ours, _peer_runs(geometry, folder), _TARGETS[geometry], strict=True
     ):
-        (peer, theirs), timing = fastest_of(runs, repeats=3), timed(run)
+        peer = fastest_of(runs, repeats=3)
+        mine, theirs = side_by_side(timing(run), peer.measure)
         if not is_dota:
-            require_equal(timing.result, theirs.result)
-        elif abs(timing.result[0] - theirs.result[0]) > 0.002:
+            require_equal(mine.result, theirs.result)
+        elif abs(mine.result[0] - theirs.result[0]) > 0.002:
             # The peer sizes by `bbox` and measures a crowd by IoU, and the text is rounded.
-            raise AssertionError(f"the answers differ: {timing.result} and {theirs.result}")
-        yield Row(title, geometry, timing.seconds, peer, theirs.seconds, target)
+            raise AssertionError(f"the answers differ: {mine.result} and {theirs.result}")
+        yield Row(title, geometry, mine.seconds, peer.name, theirs.seconds, target)
     shaped, plain = (_live_seconds(client, one) for one in (data, load(*json_files)))
     yield Row("`metrics()` after 32 new images", geometry, shaped, "its boxes alone", plain, 0.5)
 
