@@ -13,7 +13,7 @@ from .database import Database, Execute
 from .entries import Entry
 
 FORMAT_VERSION = 2
-_ENTRIES_A_STATEMENT = 64
+_ENTRIES_A_STATEMENT, _BYTES_A_STATEMENT = 16, 128 << 10
 
 # Names are UTF-8 bytes, so that no database's encoding or collation matters.
 # A commit touches a head, the end of the log and the log's index. Each further table or index
@@ -161,11 +161,16 @@ def chain(uid: str, head: Head, entries: Iterable[Entry]) -> tuple[list[EntryRec
 
 
 def insert_entries(execute: Execute, records: Sequence[EntryRecord]) -> None:
-    """Many a statement, since each costs a round trip, or a wait for the GIL."""
+    """Small ones share a statement, since each costs a round trip, or a wait for the GIL.
+
+    Large ones must not: SQLite keeps a copy of the last values of every statement that it knows.
+    """
     for first in range(0, len(records), _ENTRIES_A_STATEMENT):
         some = records[first : first + _ENTRIES_A_STATEMENT]
-        rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
-        execute(f"INSERT INTO boxscore_log VALUES {rows}", *itertools.chain(*some))
+        are_small = sum(len(one.header) + len(one.body) for one in some) <= _BYTES_A_STATEMENT
+        for together in [some] if are_small else [[one] for one in some]:
+            rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(together))
+            execute(f"INSERT INTO boxscore_log VALUES {rows}", *itertools.chain(*together))
 
 
 def insert_session(execute: Execute, row: SessionRow, classes: bytes | None) -> bool:
