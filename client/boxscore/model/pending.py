@@ -22,12 +22,7 @@ from .columns import KEYPOINTS, LABEL_LISTS, LABEL_NAMES, MASKS, SIDE_TYPES, Lay
 from .errors import InvalidArgument
 from .inputs import ABSENT, ArrayLike, Batch, Detections, GroundTruth
 from .padding import is_padded, without_padding
-from .pieces import (
-    BYTES_PER_ROW,
-    BatchPiece,
-    Piece,
-    SmallCalls,
-)
+from .pieces import BYTES_PER_ROW, BatchPiece, Piece, SmallCalls
 from .shapes import label_lists
 
 ModelOutput = Any  # whatever adapters.py reads

@@ -71,6 +71,10 @@ class BatchPiece:
         return [BatchPiece(take_images(self._batch, slice(*cut))) for cut in pairwise(cuts)]
 
 
+_ArrayForm = tuple[str, str, Any, tuple[int, ...]]  # side, column, dtype and a row's shape
+_AttributeForm = tuple[str, str | None]  # column, and the name of a timing or tag
+
+
 class SmallCalls:
     """Consecutive calls of one form. Its lists are flat, or the cycle collector would walk them."""
 
@@ -90,11 +94,9 @@ class SmallCalls:
         self.image_ids, self.nbytes = image_ids, len(image_ids) * BYTES_PER_IMAGE
         self.counts: dict[str, list[int]] = {}  # by side
         self.arrays: list[bytes] = []  # the cheapest copy to make and to join
-        self.array_form: list[tuple[str, str, Any, tuple[int, ...]]] = []  # side, column, row type
+        self.array_form: list[_ArrayForm] = []
         self.attributes: list[Any] = []  # only calls with one image have any
-        self.attribute_form: list[
-            tuple[str, str | None]
-        ] = []  # column, and a timing's or tag's name
+        self.attribute_form: list[_AttributeForm] = []
         self._calls = [len(image_ids)]  # how many images each has
 
     def batch(self) -> Batch:
