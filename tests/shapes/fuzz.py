@@ -65,7 +65,8 @@ def main(rounds):
     assert numba.config.BOUNDSCHECK
     try:
         beyond = Texts(np.zeros(1, np.uint8), np.array([5, 9]))
-        examine_masks(beyond, np.ones((1, 2), np.int32), Examined.allocate(1), 0, 1)
+        sizes, positions = np.ones((1, 2), np.int32), np.empty(4, np.int64)
+        examine_masks(beyond, sizes, positions, Examined.allocate(1), 0, 1)
     except IndexError:
         pass
     else:

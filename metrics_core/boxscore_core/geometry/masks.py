@@ -127,8 +127,12 @@ class Masks(Shape):
             texts = _compressed(side, Forms(**parts, sizes=sizes, scales=scales), found.faults)
         else:
             texts = Texts(*parts["compressed"])
-        shares = split(texts.bounds // _CHARACTERS_PER_ROW)
-        run_all(examine_masks, [(texts, sizes, found, *share) for share in shares])
+        room = np.diff(texts.bounds).max(initial=0)
+
+        def examine(first: int, last: int) -> None:
+            examine_masks(texts, sizes, np.empty(room, np.int64), found, first, last)
+
+        run_all(examine, split(texts.bounds // _CHARACTERS_PER_ROW))
         side.columns |= {
             "masks": Ragged(*texts),
             "mask_sizes": sizes,

@@ -6,10 +6,13 @@ which its runs of foreground start and stop, in turn. No position is ever used a
 
 from typing import NamedTuple
 
+import numpy as np
+
+from boxscore.model import limits
 from boxscore.model.inputs import Array
 
 from ..runtime.compiler import kernel, step
-from ..runtime.machine import as_int64, unsigned
+from ..runtime.machine import as_int64, unsigned, word_at
 from ..store.side import CROWD
 from .inspection import mix
 from .shape import FIRST_OWN_FAULT, SOUND, Examined
@@ -22,7 +25,12 @@ GARBLED, WRONG_TOTAL, FIRST_FREE_FAULT = range(FIRST_OWN_FAULT, FIRST_OWN_FAULT 
 _ZERO, _DIGIT_BITS, _DIGIT, _SIGN, _MORE, _CHARACTERS = 48, 5, 31, 16, 32, 64
 _FIRST_DIFFERENCE = 3
 LONGEST_NUMBER = 7  # characters
-_NOT_A_NUMBER = -(1 << 40)
+_MOST_PIXELS = limits.MASK_SIDE**2
+_NOT_A_NUMBER = -(1 << 40)  # so that any run plus this is negative
+_WORD_BYTES = 8
+# By character: the number that it is by itself, as nearly every one is; or _NOT_A_NUMBER.
+_SHORT_NUMBERS = np.full(256, _NOT_A_NUMBER)
+_SHORT_NUMBERS[_ZERO : _ZERO + _MORE] = (np.arange(_MORE) ^ _SIGN) - _SIGN
 
 
 class Texts(NamedTuple):
@@ -38,11 +46,14 @@ class MaskColumn(NamedTuple):
 
 
 @step
+def _short_number(characters: Array, at: int) -> int:
+    number: int = _SHORT_NUMBERS[characters[unsigned(at)]]
+    return number
+
+
+@step
 def _read_number(characters: Array, at: int, stop: int) -> tuple[int, int]:
     """The number, and where the next one starts."""
-    code = as_int64(characters[unsigned(at)]) - _ZERO
-    if code & ~_DIGIT == 0:  # nearly always
-        return (code ^ _SIGN) - _SIGN, at + 1
     number, shift = 0, 0
     for place in range(at, min(stop, at + LONGEST_NUMBER)):
         code = as_int64(characters[unsigned(place)]) - _ZERO
@@ -56,17 +67,12 @@ def _read_number(characters: Array, at: int, stop: int) -> tuple[int, int]:
 
 
 @step
-def _read_short_pair(characters: Array, at: int) -> tuple[int, int, bool]:
-    """Two numbers, and whether each is indeed one character."""
-    one = as_int64(characters[unsigned(at)]) - _ZERO
-    two = as_int64(characters[unsigned(at + 1)]) - _ZERO
-    return (one ^ _SIGN) - _SIGN, (two ^ _SIGN) - _SIGN, (one | two) & ~_DIGIT == 0
-
-
-@step
 def write_run(characters: Array, at: int, run: int, index: int, two_before: int) -> int:
     """Returns where the next goes: at most LONGEST_NUMBER on, for runs of 0 to 2^31."""
     number = run - two_before if index >= _FIRST_DIFFERENCE else run
+    if -_SIGN <= number < _SIGN:  # nearly always
+        characters[unsigned(at)] = _ZERO + (number & _DIGIT)
+        return at + 1
     while True:
         digit, number = number & _DIGIT, number >> _DIGIT_BITS
         more = number != -(digit >> _DIGIT_BITS - 1)
@@ -77,97 +83,88 @@ def write_run(characters: Array, at: int, run: int, index: int, two_before: int)
 
 
 @step
-def _examine(texts: Texts, row: int, height: int, width: int, out: Examined) -> int:
+def _read_positions(texts: Texts, row: int, positions: Array) -> int:
+    """Where each run ends, background and foreground in turn. Returns how many, or 0 if garbled.
+
+    `positions` has room for one a character.
+    """
     characters, at, stop = texts.characters, texts.bounds[row], texts.bounds[row + 1]
-    total = height * width
-    gap, run, index, position, pixels, digest = 0, 0, 0, 0, 0, mix(height, width)
-    first, last, top, bottom, y = total, 0, height, 0, 0
-    while at < stop:
-        # Most masks mostly move one column on with each gap and run, both of one character.
-        while index > _FIRST_DIFFERENCE and at + 1 < stop:
-            gap_change, run_change, are_short = _read_short_pair(characters, at)
-            next_gap, next_run = gap + gap_change, run + run_change
-            next_y = y + next_gap - height
-            if not are_short or (next_gap | next_run - 1 | next_y | height - next_y - next_run) < 0:
+    earlier, latest, count, position = 0, 0, 0, 0  # the lengths of the last two runs
+    while at < stop and position <= _MOST_PIXELS:
+        while count >= _FIRST_DIFFERENCE and at < stop - 1:
+            one = earlier + _short_number(characters, at)
+            two = latest + _short_number(characters, at + 1)
+            if one | two < 0:
                 break
-            gap, run, y, at = next_gap, next_run, next_y + next_run, at + 2
-            position, pixels = position + gap + run, pixels + run
-            first, last = min(first, position - run), position
-            top, bottom, digest = (
-                min(top, next_y),
-                max(bottom, y),
-                mix(digest, position << 31 ^ run),
-            )
-        if at == stop:
-            break
-        number, at = _read_number(characters, at, stop)
-        gap = number + gap * (index >= _FIRST_DIFFERENCE)
-        position += gap
-        if gap < 0 or position > total:
-            return GARBLED if gap < 0 else WRONG_TOTAL
-        if at == stop:
-            break
-        number, at = _read_number(characters, at, stop)
-        run = number + run * (index > 0)
-        if run < 0:
-            return GARBLED
-        index, y = index + 2, y + gap
-        y -= height * (y >= height)
-        if y >= height:
-            y %= height
-        if run:
-            first, last = min(first, position), position + run
-            top, bottom = min(top, y), max(bottom, y + run)
-        position, y, pixels = position + run, y + run, pixels + run
-        digest = mix(digest, position << 31 ^ run)
-    if position != total:
-        return WRONG_TOTAL
-    out.digests[row], out.areas[row] = digest, pixels
-    if pixels:
-        left, right = first // height, (last - 1) // height + 1
-        if bottom > height:  # a run goes on into the next column
-            top, bottom = 0, height
-        out.bounds[row, 0], out.bounds[row, 1] = left, top
-        out.bounds[row, 2], out.bounds[row, 3] = right - left, bottom - top
-    return SOUND
-
-
-@kernel
-def examine_masks(texts: Texts, sizes: Array, out: Examined, first: int, last: int) -> None:
-    """Rows that have no fault so far must have sizes within the limits."""
-    for row in range(first, last):
-        if out.faults[row] == SOUND:
-            height, width = as_int64(sizes[row, 0]), as_int64(sizes[row, 1])
-            out.faults[row] = _examine(texts, row, height, width, out)
+            earlier, latest, position, at = one, two, position + one + two, at + 2
+            positions[unsigned(count)], positions[unsigned(count + 1)] = position - two, position
+            count += 2
+        if at < stop:
+            number, at = _read_number(characters, at, stop)
+            earlier, latest = latest, number + earlier * (count >= _FIRST_DIFFERENCE)
+            if latest < 0:
+                return 0
+            position += latest
+            positions[unsigned(count)], count = position, count + 1
+    return count
 
 
 @step
 def read_edges(texts: Texts, row: int, edges: Array) -> int:
     """Of a sound mask; `edges` has room for one a character. Returns how many."""
-    characters, at, stop = texts.characters, texts.bounds[row], texts.bounds[row + 1]
-    gap, run, count, position = 0, 0, 0, 0
-    while at < stop:
-        while count > _FIRST_DIFFERENCE and at + 1 < stop:
-            gap_change, run_change, are_short = _read_short_pair(characters, at)
-            if not are_short:
-                break
-            gap, run, at = gap + gap_change, run + run_change, at + 2
-            position += gap + run
-            edges[unsigned(count)], edges[unsigned(count + 1)] = position - run, position
-            count += 2
-        if at == stop:
-            break
-        number, at = _read_number(characters, at, stop)
-        gap = number + gap * (count >= _FIRST_DIFFERENCE)
-        if at == stop:
-            break
-        number, at = _read_number(characters, at, stop)
-        run = number + run * (count > 0)
-        edges[unsigned(count)] = position + gap
-        position += gap + run
-        edges[unsigned(count + 1)] = position
-        count += 2
-    return count
+    return _read_positions(texts, row, edges) & ~1
+
+
+@step
+def _digest(texts: Texts, row: int, digest: int) -> int:
+    characters, start, stop = texts.characters, texts.bounds[row], texts.bounds[row + 1]
+    if stop - start < _WORD_BYTES:
+        for at in range(start, stop):
+            digest = mix(digest, as_int64(characters[at]))
+    else:
+        for at in range(start, stop, _WORD_BYTES):
+            digest = mix(digest, word_at(characters, min(at, stop - _WORD_BYTES)))
+    return mix(digest, stop - start)
+
+
+@step
+def _bound(edges: Array, count: int, height: int, row: int, out: Examined) -> None:
+    first, last = 0, count - 1  # the outermost edges of runs that are not empty
+    while first < last and edges[first] == edges[first + 1]:
+        first += 2
+    while first < last and edges[last] == edges[last - 1]:
+        last -= 2
+    if first > last:
+        return
+    pixels, top, bottom = 0, height, 0
+    for n in range(count >> 1):  # with no branch, so that it becomes vector code
+        start, stop = edges[unsigned(2 * n)], edges[unsigned(2 * n + 1)]
+        y = start - int((start + 0.5) * (1 / height)) * height  # exact, and far quicker than `%`
+        top = min(top, y if start < stop else height)
+        bottom = max(bottom, y + stop - start if start < stop else 0)
+        pixels += stop - start
+    if bottom > height:  # a run goes on into the next column
+        top, bottom = 0, height
+    left, right = edges[first] // height, (edges[last] - 1) // height + 1
+    out.bounds[row, 0], out.bounds[row, 1] = left, top
+    out.bounds[row, 2], out.bounds[row, 3] = right - left, bottom - top
+    out.areas[row] = pixels
+
+
+@kernel
+def examine_masks(
+    texts: Texts, sizes: Array, positions: Array, out: Examined, first: int, last: int
+) -> None:
+    """Rows that have no fault so far must have sizes within the limits."""
+    for row in range(first, last):
+        if out.faults[row] == SOUND:
+            height, width = as_int64(sizes[row, 0]), as_int64(sizes[row, 1])
+            count = _read_positions(texts, row, positions)
+            if count == 0 or positions[count - 1] != height * width:
+                out.faults[row] = WRONG_TOTAL if count else GARBLED
+            else:
+                out.digests[row] = _digest(texts, row, mix(height, width))
+                _bound(positions, count & ~1, height, row, out)
 
 
 @step
