@@ -140,6 +140,10 @@ class PagedScoreboard(Scoreboard):
     def records_of(self, admission: Admission, addresses: Array, cut: Cut) -> Records:
         return records_of(self._store, self._geometry, cut, admission, addresses)
 
+    def reserve(self, images: int) -> None:
+        with self._lock:
+            self._store.reserve(len(self._store), images)
+
     def restore(self, records: Records) -> None:
         with self._lock:
             restore(self._store, records, self.cut)

@@ -172,7 +172,7 @@ def test_a_large_commit_that_fails_leaves_nothing_in_answers(storage, monkeypatc
         session = fill(client.session("s", box_format="xywh"), images=2)
         before = session.metrics()
         with monkeypatch.context() as patch, pytest.raises(boxscore.NotStored, match="disk failed"):
-            patch.setattr("boxscore_server.storage.tables.insert_entries", fail)
+            patch.setattr("boxscore_server.storage.tables.insert_rows", fail)
             fill(session, first=2)
         assert session.metrics() == before
         assert fill(session, first=2).metrics().images.scored == 102

@@ -113,7 +113,13 @@ class Store:
         else:
             slots = np.full(len(ids), -1)
             slots[wanted] = self.image_ids.add(list(compress(ids, wanted.tolist())))
-        if (images := len(self)) > len(self.truth.counts):
+        self.reserve(used, len(self))
+        self.journal.add(slots[wanted], len(self))
+        return slots
+
+    def reserve(self, used: int, images: int) -> None:
+        """Make room for the records of so many images in all."""
+        if images > len(self.truth.counts):
             for side in self.sides.values():
                 side.reserve(used, images)
             for attribute in self.attributes.values():
@@ -122,8 +128,6 @@ class Store:
                 summaries.reserve(len(self.truth.counts))
         if self.settings.normalized:
             self.scales = with_room(self.scales, used, images, 1.0)
-        self.journal.add(slots[wanted], images)
-        return slots
 
     def record(
         self,

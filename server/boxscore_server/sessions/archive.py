@@ -17,14 +17,15 @@ from boxscore_core.ingest.arrivals import arrival_times
 from boxscore_core.runtime.arrays import among, distinct, where
 
 from ..storage.addresses import addresses_in, positions_of
+from ..storage.ahead import READERS, in_turns
 from ..storage.entries import Entry, Images
 from ..storage.log import Log
 from ..storage.segments import KEYS_A_STATEMENT, Block
 from ..storage.tables import SessionRow
 from .contents import joined_if_possible
 
-_PART_BYTES = 2 << 20
-_ADDRESSES_AT_FIRST = 16
+_BYTES_AT_ONCE = 4 << 20
+_ADDRESSES_AT_FIRST, _FEW_ADDRESSES = 16, 1_000
 
 Part = tuple[Batch, Array]  # some images, and their addresses
 
@@ -79,11 +80,11 @@ def _joined(parts: Sequence[Part], wanted: Array) -> Part:
     return take_images(batch, images), addresses[images]
 
 
-def _in_parts(pieces: Iterable[tuple[Part, int]], wanted: Array) -> Iterator[Part]:
+def _in_parts(pieces: Iterable[tuple[Part, int]], wanted: Array, most: int) -> Iterator[Part]:
     parts, nbytes = [], 0
     for part, size in pieces:
         parts.append(part)
-        if (nbytes := nbytes + size) >= _PART_BYTES:
+        if (nbytes := nbytes + size) >= most:
             yield _joined(parts, wanted)
             parts, nbytes = [], 0
     if parts:
@@ -96,9 +97,11 @@ class LogArchive:
 
     def __call__(self, addresses: Array) -> Iterator[Part]:
         """Of some rising addresses, each once, in no order."""
-        return _in_parts(self._pieces(addresses), addresses)
+        shares = np.array_split(addresses, READERS if len(addresses) > _FEW_ADDRESSES else 1)
+        nbytes = _BYTES_AT_ONCE // len(shares)
+        return in_turns([_in_parts(self._pieces(one, nbytes), one, nbytes) for one in shares])
 
-    def _pieces(self, addresses: Array) -> Iterator[tuple[Part, int]]:
+    def _pieces(self, addresses: Array, part_bytes: int) -> Iterator[tuple[Part, int]]:
         # Entries first: one that is folded meanwhile is then found among the blocks.
         positions, unfolded = positions_of(addresses), []
         for position, entry in self._log.entries_at(self.row, distinct(positions)):
@@ -106,11 +109,11 @@ class LogArchive:
             (logged,) = logged_images(self._layout, [(position, entry)])
             yield (sides_alone(logged.batch), logged.addresses), len(entry.body)
         folded = addresses[~among(positions, np.sort(np.array(unfolded, np.int64)))]
-        for blocks in self._blocks(folded):
+        for blocks in self._blocks(folded, part_bytes):
             held = np.concatenate([block.addresses for block in blocks])
             yield (decode_blocks(blocks, self._layout), held), sum(len(b.body) for b in blocks)
 
-    def _blocks(self, addresses: Array) -> Iterator[list[Block]]:
+    def _blocks(self, addresses: Array, part_bytes: int) -> Iterator[list[Block]]:
         asked = _ADDRESSES_AT_FIRST
         while len(addresses):
             blocks = self._log.blocks(self.row, addresses[:asked])
@@ -118,4 +121,4 @@ class LogArchive:
             addresses = addresses[addresses.searchsorted(blocks[-1].addresses[-1], "right") :]
             # As many as bring about one part, whatever an image weighs.
             nbytes = sum(len(block.body) for block in blocks)
-            asked = min(asked * _PART_BYTES // nbytes + 1, 4 * asked, KEYS_A_STATEMENT)
+            asked = min(asked * part_bytes // nbytes + 1, 4 * asked, KEYS_A_STATEMENT)

@@ -32,7 +32,7 @@ from .receipts import are_needed, mark_of, receipt_in
 
 _STEP_BYTES, _STEP_ENTRIES, _STEP_EXPIRED_BYTES = 16 << 20, 4_096, 256 << 10
 _STEPS_PER_BUDGET = 128  # a step holds several copies of its entries, and reserves no memory
-_BLOCK_BYTES = 32 << 10  # what reading one image's rows costs
+_BLOCK_BYTES = 12 << 10  # what reading one image's rows costs
 _SEGMENT_BYTES = 1 << 20  # smaller neighbours merge
 
 

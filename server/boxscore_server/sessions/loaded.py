@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -19,6 +20,7 @@ from boxscore_core.runtime.arrays import where
 from boxscore_core.store.hashed import HashIndex, hashes_of
 
 from ..storage.addresses import positions_of
+from ..storage.ahead import READERS, in_turns
 from ..storage.entries import Entry, Expired, Images, Receipt
 from ..storage.log import HistoryLost, Log, damaged
 from ..storage.tables import Head, SessionRow
@@ -97,8 +99,13 @@ class LoadedSession:
             self.adopt(row)
 
     def _restore(self, row: SessionRow) -> None:
-        for outline in self._log.outlines(row):
-            contents = contents_of(self._log.segment(row, outline), self.board.layout)
+        if not (outlines := self._log.outlines(row)):
+            return
+        self.board.reserve(row.detected + row.labelled - row.complete)
+        shares = [outlines[n::READERS] for n in range(min(READERS, len(outlines)))]
+        bodies = in_turns([map(partial(self._log.segment, row), share) for share in shares])
+        for outline, body in zip(outlines, bodies, strict=True):
+            contents = contents_of(body, self.board.layout)
             self.head = None
             for records in contents.records:
                 self.board.restore(records)

@@ -228,7 +228,7 @@ class Log:
         with self._database.writing(len(classes) + _nbytes(records)) as execute:
             if not tables.insert_session(execute, row, classes):
                 return None
-            tables.insert_entries(execute, records)
+            tables.insert_rows(execute, "log", records)
         return row
 
     def append(
@@ -259,7 +259,7 @@ class Log:
             )  # fmt: skip
             yield moved if update.rowcount else None
             if update.rowcount:
-                tables.insert_entries(execute, records)
+                tables.insert_rows(execute, "log", records)
 
     def delete(self, name: str, uid: str, *, if_at: Head | None = None) -> bool:
         """False if the session has moved on from `if_at`.
@@ -291,7 +291,7 @@ class Log:
         with self._database.writing(0) as execute:
             execute("UPDATE boxscore_heads SET updated = 0 WHERE 1 = 0")
             if in_doubt:
-                tables.insert_entries(execute, [_PROBE])
+                tables.insert_rows(execute, "log", [_PROBE])
                 execute("DELETE FROM boxscore_log WHERE uid = ?", _PROBE.uid)
 
 

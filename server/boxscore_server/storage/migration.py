@@ -84,7 +84,7 @@ def _migrate(database: Database) -> None:
                     head = head._replace(position=head.position + 1)
                 else:
                     records, head = tables.chain(row.uid, head, [entry])
-                    tables.insert_entries(execute, records)
+                    tables.insert_rows(execute, "log", records)
             sql = "SELECT classes FROM boxscore_classes WHERE uid = ?"
             (classes,) = _readable_row(database, sql, row.uid) or [None]
             tables.insert_session(execute, row._replace(head=head), classes)

@@ -14,7 +14,7 @@ from boxscore.model.inputs import Array
 
 from .addresses import packed, unpacked
 from .database import Database, Execute
-from .tables import Head, SessionRow, checksum_of
+from .tables import Head, SessionRow, checksum_of, insert_rows
 
 VERSION = 1
 KEYS_A_STATEMENT = 400
@@ -159,7 +159,8 @@ def _insert(execute: Execute, row: SessionRow, step: Rewrite) -> None:
         place, encoded = (row.uid, outline.end.position, VERSION), msgpack.encode(outline)
         sql = "INSERT INTO boxscore_segments VALUES (?, ?, ?, ?, ?, ?)"
         execute(sql, *place, checksum_of(*place, encoded), encoded, body)
+    blocks = []
     for block in step.added_blocks:
         fields = row.uid, block.key, crc32(block.body), packed(block.addresses)
-        sql = "INSERT INTO boxscore_blocks VALUES (?, ?, ?, ?, ?, ?)"
-        execute(sql, *fields, checksum_of(*fields), block.body)
+        blocks.append((*fields, checksum_of(*fields), block.body))
+    insert_rows(execute, "blocks", blocks)

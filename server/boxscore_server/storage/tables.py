@@ -13,7 +13,7 @@ from .database import Database, Execute
 from .entries import Entry
 
 FORMAT_VERSION = 2
-_ENTRIES_A_STATEMENT, _BYTES_A_STATEMENT = 16, 128 << 10
+_ROWS_A_STATEMENT, _BYTES_A_STATEMENT = 16, 128 << 10
 
 # Names are UTF-8 bytes, so that no database's encoding or collation matters.
 # A commit touches a head, the end of the log and the log's index. Each further table or index
@@ -160,17 +160,24 @@ def chain(uid: str, head: Head, entries: Iterable[Entry]) -> tuple[list[EntryRec
     return records, head
 
 
-def insert_entries(execute: Execute, records: Sequence[EntryRecord]) -> None:
+def insert_rows(execute: Execute, table: str, rows: Iterable[Sequence[Any]]) -> None:
     """Small ones share a statement, since each costs a round trip, or a wait for the GIL.
 
     Large ones must not: SQLite keeps a copy of the last values of every statement that it knows.
     """
-    for first in range(0, len(records), _ENTRIES_A_STATEMENT):
-        some = records[first : first + _ENTRIES_A_STATEMENT]
-        are_small = sum(len(one.header) + len(one.body) for one in some) <= _BYTES_A_STATEMENT
-        for together in [some] if are_small else [[one] for one in some]:
-            rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(together))
-            execute(f"INSERT INTO boxscore_log VALUES {rows}", *itertools.chain(*together))
+    statements: list[list[Sequence[Any]]] = []
+    nbytes = 0
+    for row in rows:
+        size = sum(len(value) for value in row if isinstance(value, bytes))
+        is_full = not statements or len(statements[-1]) == _ROWS_A_STATEMENT
+        if is_full or nbytes + size > _BYTES_A_STATEMENT:
+            statements.append([])
+            nbytes = 0
+        statements[-1].append(row)
+        nbytes += size
+    for together in statements:
+        places = ", ".join([f"({', '.join('?' * len(together[0]))})"] * len(together))
+        execute(f"INSERT INTO boxscore_{table} VALUES {places}", *itertools.chain(*together))
 
 
 def insert_session(execute: Execute, row: SessionRow, classes: bytes | None) -> bool:
