@@ -5,6 +5,7 @@ python -m benchmarks.soak [--turns 20] [--window SECONDS] [--frames N] [--postgr
 
 import argparse
 import statistics
+import tempfile
 import time
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from .endless import Storage, disk_bytes, empty_storage, resident_bytes, seconds
 from .processes import ServerProcess
 
 STEPS_A_TURN = 10
-RESTARTS_A_TURN = 3  # the quickest counts: starting Python alone varies by a third
+RESTARTS_A_TURN = 3
 LABELLED_SHARE, CORRECTED_SHARE = 0.05, 0.2
 UNLABELLED_KEEP_SHARE = 0.5  # of the window
 SETTLING_TURNS, FLAT_WITHIN = 3, 0.15
@@ -34,6 +35,14 @@ class Turn(NamedTuple):
     memory: float  # bytes
     disk: float
     restart: float  # seconds, to the first answer
+    empty_start: float  # of a server with no data, which varies by a third with the machine's load
+    relative_restart: float  # one over the other, timed in turns
+
+
+def _seconds_to_start(server: ServerProcess) -> float:
+    seconds = seconds_of(server.start)
+    server.kill()
+    return seconds
 
 
 class Soak:
@@ -47,9 +56,10 @@ class Soak:
         self._orphans: dict[int, float] = {}  # arrivals of labels for frames gone and forgotten
         self.answers_checked = self.labels_too_late = 0
 
-    def run(self, turns: int) -> list[Turn]:
+    def run(self, turns: int, restarts: int = RESTARTS_A_TURN) -> list[Turn]:
         results = []
-        with ServerProcess(*self._storage) as server:
+        with ServerProcess(*self._storage) as server, tempfile.TemporaryDirectory() as folder:
+            empty = ServerProcess("--data-dir", folder)
             for turn in range(turns):
                 with boxscore.connect(server.address) as client:
                     session = self._open(client)
@@ -61,17 +71,24 @@ class Soak:
                         disk.append(disk_bytes(self._storage))
                     images = self._check(session)
                     time.sleep(self._rng.random() * self._pace)  # to strike in the midst of upkeep
-                restart = min(self._restart(server) for _ in range(RESTARTS_A_TURN))
-                with boxscore.connect(server.address) as client:
-                    self._check(self._open(client))
-                results.append(Turn(images, *map(statistics.median, (memory, disk)), restart))
+                times = [
+                    (self._restart(server, check=not n), _seconds_to_start(empty))
+                    for n in range(restarts)
+                ]
+                ours, controls = np.array(times).T
+                medians = map(statistics.median, (memory, disk, ours, controls, ours / controls))
+                results.append(Turn(images, *medians))
         return results
 
-    def _restart(self, server: ServerProcess) -> float:
+    def _restart(self, server: ServerProcess, *, check: bool) -> float:
         server.kill()
         seconds = seconds_of(server.start)
         with boxscore.connect(server.address) as client:
-            return seconds + seconds_of(self._open(client).metrics)
+            session = self._open(client)
+            seconds += seconds_of(session.metrics)
+            if check:
+                self._check(session)
+        return seconds
 
     @property
     def _pace(self) -> float:
@@ -191,13 +208,14 @@ def main() -> None:
     with empty_storage(postgres=args.postgres) as storage:
         soak = Soak(storage, args.seed, args.window, args.frames)
         turns = soak.run(args.turns)
-    print("| Turn | Images | Memory, MB | Disk, MB | Restart, s |\n|" + " --- |" * 5)
-    for number, (images, memory, disk, restart) in enumerate(turns, 1):
+    print("| Turn | Images | Memory, MB | Disk, MB | Restart, s | An empty start, s | Ratio |")
+    print("|" + " --- |" * 7)
+    for number, (images, memory, disk, *times) in enumerate(turns, 1):
         sizes = f"{images:,} | {memory / 1e6:.0f} | {disk / 1e6:.1f}"
-        print(f"| {number} | {sizes} | {restart:.2f} |")
+        print(f"| {number} | {sizes} | " + "".join(f"{one:.2f} | " for one in times).strip())
     print(f"\n{soak.answers_checked} answers equal a fresh session's.")
     print(f"{soak.labels_too_late} labels came too late, and were refused.")
-    for figure in ("memory", "disk", "restart"):
+    for figure in Turn._fields[1:]:
         values = np.array([getattr(turn, figure) for turn in turns[SETTLING_TURNS:]])
         spread = np.abs(values / np.median(values) - 1).max()
         verdict = "flat" if spread <= FLAT_WITHIN else "**not flat**"

@@ -159,6 +159,6 @@ def test_it_is_off_by_default_and_can_be_turned_off(new_session):
 
 def test_a_short_soak(storage):
     soak = Soak(storage, seed=1, window=2.0, frames=1_000)
-    soak.run(turns=2)
+    soak.run(turns=2, restarts=1)
     assert soak.answers_checked >= 8
     assert soak.labels_too_late
