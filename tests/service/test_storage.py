@@ -164,7 +164,7 @@ def test_sigterm_drains_and_exits_with_streams_open(storage):
 def test_a_large_commit_that_fails_leaves_nothing_in_answers(storage, monkeypatch):
     """It is applied in memory while the disk takes it."""
 
-    def fail(execute, records):
+    def fail(*_):
         time.sleep(0.1)
         raise boxscore.Unavailable("the disk failed")
 

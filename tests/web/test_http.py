@@ -1,6 +1,7 @@
 """The HTTP port's calls and guards."""
 
 import json
+import re
 import ssl
 import subprocess
 from urllib.parse import urlsplit
@@ -80,9 +81,19 @@ def test_data_needs_a_token_and_then_any_host_name_will_do(caplog):
 
 
 def test_the_content_policy_is_strict(server):
-    policy = fetch(server.dashboard).headers["Content-Security-Policy"]
-    assert "default-src 'none'; script-src 'self';" in policy
-    assert "unsafe" not in policy
+    first, second, others = (
+        fetch(f"{server.dashboard}{path}").headers["Content-Security-Policy"]
+        for path in ("/", "/", "/static/style.css")
+    )
+    assert re.match(r"default-src 'none'; script-src 'self' 'nonce-\w{32}';", first)
+    assert "unsafe" not in first
+    assert first != second
+    assert others.startswith("default-src 'none'; script-src 'self';")
+
+
+def test_a_session_is_described_as_the_sdk_does(server, cameras):
+    reply = fetch(f"{server.dashboard}/api/GetSession", {"session": cameras.name})
+    assert json.loads(reply.text) == cameras.info().to_dict()
 
 
 def test_a_port_in_use_names_the_flag(server):

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import msgspec
+
 from boxscore.model.results import SessionInfo
 from boxscore.transport.codec import decode_result
 
@@ -11,21 +13,20 @@ from ..rpc.statuses import status_of
 
 Json = dict[str, Any]
 
-_LISTINGS: dict[str, Callable[[Any], Json]] = {
-    "GetSession": lambda response: decode_result(SessionInfo, response.session).to_dict(),
+_LISTINGS: dict[str, Callable[[Any], object]] = {
+    "GetSession": lambda response: decode_result(SessionInfo, response.session),
     "ListSessions": lambda response: {
-        "sessions": [decode_result(SessionInfo, one).to_dict() for one in response.sessions],
+        "sessions": [decode_result(SessionInfo, one) for one in response.sessions],
         "next_page_token": response.next_page_token,
     },
 }
 METHODS = frozenset(BY_RPC | _LISTINGS)
 
 
-def answer_json(method: str, response: Any) -> Json:
-    if method in _LISTINGS:
-        return _LISTINGS[method](response)
-    answer: Json = decode_result(BY_RPC[method].answer, response).to_dict()
-    return answer
+def answer_json(method: str, response: Any) -> bytes:
+    if method in _LISTINGS:  # with no rows or tuples in them, they do without `to_dict`
+        return msgspec.json.encode(_LISTINGS[method](response), enc_hook=vars)
+    return msgspec.json.encode(decode_result(BY_RPC[method].answer, response).to_dict())
 
 
 def refusal_json(error: Exception) -> Json:

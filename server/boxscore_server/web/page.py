@@ -3,9 +3,14 @@
 import base64
 import hashlib
 import html
+import json
+import posixpath
+import re
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
+from typing import Any
 
 STATIC = Path(__file__).with_name("static")
 STYLE_SHEETS = ("style.css", "viewer.css")
@@ -13,10 +18,34 @@ STYLE_SHEETS = ("style.css", "viewer.css")
 # Plotly adds an empty <style> and fills it through the CSSOM, so it needs no 'unsafe-inline'.
 # The browser does block its style sheet for maps, which the page does not draw.
 _EMPTY_STYLE = f"'sha256-{base64.b64encode(hashlib.sha256().digest()).decode()}'"
+_RELATIVE_IMPORT = re.compile(r'(?<=from ")\.[^"]+')
 
 
-def module_names() -> list[str]:
-    return sorted(file.relative_to(STATIC).as_posix() for file in STATIC.rglob("*.js"))
+def embedded(value: Any) -> str:
+    """JSON with no `<`, which is the only way for text to end a script element."""
+    return json.dumps(value, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+
+
+def _module_url(name: str) -> str:
+    """A data: URL has no folder, so its imports are renamed to the keys of the import map."""
+    source = _RELATIVE_IMPORT.sub(
+        lambda path: posixpath.normpath(posixpath.join(posixpath.dirname(name), path[0])),
+        (STATIC / name).read_text("utf-8"),
+    )
+    named = f"{source}\n//# sourceURL={name}"  # for stack traces
+    return f"data:text/javascript;charset=utf-8;base64,{base64.b64encode(named.encode()).decode()}"
+
+
+@cache
+def _import_map() -> str:
+    names = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.rglob("*.js"))
+    return embedded({"imports": {name: _module_url(name) for name in names}})
+
+
+def modules(entry: str, nonce: str) -> str:
+    """Every module, inline: a request for each takes a browser a third of a second in all."""
+    return f"""<script nonce="{nonce}" type="importmap">{_import_map()}</script>
+  <script nonce="{nonce}" type="module">import "{entry}";</script>"""
 
 
 def chart_library() -> Path:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import secrets
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
@@ -23,7 +24,7 @@ from ..options import Options
 from ..rpc.service import Service
 from .answers import METHODS, answer_json, refusal_json
 from .hosts import is_own_host
-from .page import STATIC, chart_library, content_policy, module_names, render_page
+from .page import STATIC, STYLE_SHEETS, chart_library, content_policy, modules, render_page
 from .pictures import PictureRequest, Pictures
 
 T = TypeVar("T")
@@ -33,12 +34,8 @@ logger = logging.getLogger("boxscore.server")
 _JSON = "application/json"
 _PICTURES_AT_ONCE = 2
 # Relative, so that a proxy may serve the page under a prefix.
-_ASSETS = """<link rel="stylesheet" href="static/style.css">
-  <link rel="stylesheet" href="static/viewer.css">
-  <script type="module" src="static/live.js"></script>"""
+_STYLES = "".join(f'<link rel="stylesheet" href="static/{name}">' for name in STYLE_SHEETS)
 _HEADERS = {
-    "Content-Security-Policy": content_policy("'self'")
-    + "; connect-src 'self'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -73,16 +70,21 @@ async def _read_body(request: web.Request, parse: Callable[[bytes], T]) -> T:
         raise InvalidArgument(str(error)) from None
 
 
+def _policy(*sources: str) -> dict[str, str]:
+    policy = content_policy(" ".join(["'self'", *sources]))
+    return {"Content-Security-Policy": f"{policy}; connect-src 'self'; frame-ancestors 'none'"}
+
+
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    for name, value in _policy().items():
+        response.headers.setdefault(name, value)
     response.headers.update(_HEADERS)
 
 
 def application(
     service: Service, access: Access, options: Options, grpc_port: int
 ) -> web.Application:
-    # Named at once, or the browser would find them an import at a time.
-    preloads = [f'<link rel="modulepreload" href="static/{name}">' for name in module_names()]
-    page, plotly = render_page("Boxscore", _ASSETS + "".join(preloads)), chart_library()
+    plotly = chart_library()
     pictures = None if options.images is None else Pictures(Path(options.images))
     decoders = ThreadPoolExecutor(_PICTURES_AT_ONCE, "boxscore-picture")
 
@@ -106,7 +108,10 @@ def application(
             return _refusal(error)
 
     async def index(_: web.Request) -> web.Response:
-        return web.Response(text=page, content_type="text/html")
+        nonce = secrets.token_hex(16)
+        page = render_page("Boxscore", _STYLES + modules("live.js", nonce))
+        headers = _policy(f"'nonce-{nonce}'")
+        return web.Response(text=page, content_type="text/html", headers=headers)
 
     async def charts(_: web.Request) -> web.FileResponse:
         return web.FileResponse(plotly)
@@ -119,7 +124,7 @@ def application(
         message = message_class(method, "input")()
         await _read_body(request, lambda body: json_format.Parse(body, message))
         response = await service.call(method, message)
-        body = await asyncio.to_thread(lambda: msgspec.json.encode(answer_json(method, response)))
+        body = await asyncio.to_thread(answer_json, method, response)
         return web.Response(body=body, content_type=_JSON)
 
     async def about(request: web.Request) -> web.Response:
