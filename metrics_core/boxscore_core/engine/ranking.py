@@ -24,7 +24,7 @@ from .outcomes import (
     count_flag,
 )
 
-_ROWS_PER_SEARCH = 8  # it costs as much as matching so many
+_ROWS_PER_SEARCH = 16  # it costs as much as matching so many
 _ROWS_MOVED_PER_MATCH = 25
 
 

@@ -91,13 +91,22 @@ def _in_parts(pieces: Iterable[tuple[Part, int]], wanted: Array, most: int) -> I
         yield _joined(parts, wanted)
 
 
+def _shares(addresses: Array) -> list[Array]:
+    """One for each reader. They part between entries, so that none is read twice."""
+    if len(addresses) <= _FEW_ADDRESSES:
+        return [addresses]
+    positions = positions_of(addresses)
+    cuts = positions.searchsorted(positions[np.arange(READERS) * len(positions) // READERS])
+    return np.split(addresses, distinct(cuts[cuts > 0]))
+
+
 class LogArchive:
     def __init__(self, log: Log, row: SessionRow, layout: Layout) -> None:
         self._log, self.row, self._layout = log, row, layout
 
     def __call__(self, addresses: Array) -> Iterator[Part]:
         """Of some rising addresses, each once, in no order."""
-        shares = np.array_split(addresses, READERS if len(addresses) > _FEW_ADDRESSES else 1)
+        shares = _shares(addresses)
         nbytes = _BYTES_AT_ONCE // len(shares)
         return in_turns([_in_parts(self._pieces(one, nbytes), one, nbytes) for one in shares])
 
