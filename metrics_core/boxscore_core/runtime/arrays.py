@@ -16,16 +16,16 @@ def where(mask: Any) -> Array:
 
 
 def run_starts(keys: Array) -> Array:
-    """Where each run of equal keys begins. No key is negative."""
-    return where(np.diff(keys, prepend=-1))
+    """Where each run of equal keys begins."""
+    is_first = np.ones(len(keys), np.bool_)
+    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
+    return where(is_first)
 
 
 def distinct(values: Array) -> Array:
     """Sorted, without repeats; for integers, several times faster than np.unique."""
     values = np.sort(values)
-    is_first = np.ones(len(values), np.bool_)
-    np.not_equal(values[1:], values[:-1], out=is_first[1:])
-    firsts: Array = values[is_first]
+    firsts: Array = values[run_starts(values)]
     return firsts
 
 

@@ -1,6 +1,7 @@
 """What is known of an image besides its boxes: size, time, file name, tags and timings."""
 
 from copy import copy
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,8 @@ class Attribute:
 
     def is_set(self, values: Array) -> Array:
         differs: Array = values != self._column.unset
-        return differs.any(1) if self._column.row_shape else differs  # type: ignore[return-value]
+        # By column, since numpy is slow along an axis of two.
+        return reduce(np.logical_or, differs.T) if self._column.row_shape else differs
 
     def _unset(self, images: int) -> Array:
         return np.full((images, *self._column.row_shape), self._column.unset, self._column.dtype)
@@ -69,11 +71,13 @@ class Attribute:
             return False
         if side not in self._by_side:
             self._by_side[side] = self._unset(self._capacity)
+        if len(given) < len(slots):
+            slots, values = slots[given], values[given]
         held = self._by_side[side]
         if values.dtype == object:
-            new = values[given][~self.is_set(held[slots[given]])]
+            new = values[~self.is_set(held[slots])]
             self._text_bytes += sum(map(len, new)) + _BYTES_PER_TEXT * len(new)
-        held[slots[given]] = values[given]
+        held[slots] = values
         return True
 
     def read(self, slots: Array, sides: tuple[str, ...] = SIDES) -> Array:

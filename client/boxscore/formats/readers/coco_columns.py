@@ -16,7 +16,7 @@ from boxscore.formats.limits import IMAGE_SIDE
 from boxscore.formats.readers import coco_shapes, mask_columns
 from boxscore.formats.readers.assembly import Labels, assemble
 from boxscore.formats.readers.json_columns import float_columns
-from boxscore.formats.readers.json_documents import PARSE_ERRORS, is_lines
+from boxscore.formats.readers.json_documents import PARSE_ERRORS, is_lines, members
 from boxscore.formats.source import Source
 from boxscore.formats.values import Column, Floats, Indices, text_of, whole_number
 from boxscore.model.masks import Masks
@@ -120,7 +120,7 @@ def _annotations(file: File) -> tuple[memoryview, list[Any]]:
     content = memoryview(file.view())
     if not _OBJECT_START.match(content):
         return content, [None, None]
-    parts = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
+    parts = members(content)
     tables = [msgspec.json.decode(parts.get(key, b"null")) for key in ("images", "categories")]
     return memoryview(parts.get("annotations", b"")), tables
 

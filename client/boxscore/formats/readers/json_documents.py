@@ -3,12 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import msgspec
 
 from boxscore.formats.errors import BadBox, FormatError, shown
-from boxscore.formats.files import File
+from boxscore.formats.files import Content, File
 from boxscore.formats.source import Source
 
 LINES_SUFFIXES = (".jsonl", ".ndjson")
@@ -17,16 +20,32 @@ PARSE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _BETWEEN_VALUES = re.compile(r"[\s,\[]*")
-_PREVIEWED_RECORDS = 5
+_KEY = re.compile(r'\s*[{,]\s*"([^"\\]*)"\s*:\s*')
+_PREVIEWED_RECORDS, _KEYS_BYTES = 5, 1 << 12
 
 Record = dict[str, Any]
 
 
-class Preview(NamedTuple):
-    # The keys of a document that is one object.
-    keys: frozenset[str] = frozenset()
+@dataclass
+class Preview:
     # The first few objects of an array or of JSON Lines; None for any other document.
     records: list[Record] | None = None
+    # The file, if it starts as one object.
+    single: File | None = None
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        if self.single is None:
+            return frozenset()
+        try:
+            return frozenset(members(self.single.view()))
+        except PARSE_ERRORS:
+            return frozenset(read_json(self.single))
+
+    def has_key(self, key: str) -> bool:
+        """One near the start spares parsing the whole of a large file."""
+        head = self.single.head[:_KEYS_BYTES].decode(errors="ignore") if self.single else ""
+        return key in _leading_keys(head) or key in self.keys
 
     def has_record_with(self, *alternatives: tuple[str, ...]) -> bool:
         """Whether a record has one key of each of these groups."""
@@ -45,15 +64,25 @@ def preview(file: File) -> Preview:
             return Preview(
                 records=_leading_records(b"".join(lines[:-1] or lines).decode(errors="ignore"))
             )
-    content = file.view()
-    try:
-        return Preview(frozenset(msgspec.json.decode(content, type=dict[str, msgspec.Raw])))
-    except PARSE_ERRORS:
-        document = read_json(file)
-    if isinstance(document, list):
-        records = [record for record in document[:_PREVIEWED_RECORDS] if type(record) is dict]
-        return Preview(records=records) if records or not document else Preview()
-    return Preview(frozenset(document if isinstance(document, dict) else ()))
+    if file.head.lstrip().startswith(b"{"):
+        return Preview(single=file)
+    if not isinstance(document := read_json(file), list):
+        return Preview(single=file if isinstance(document, dict) else None)
+    records = [record for record in document[:_PREVIEWED_RECORDS] if type(record) is dict]
+    return Preview(records=records) if records or not document else Preview()
+
+
+def members(content: Content) -> dict[str, msgspec.Raw]:
+    """Of one object, with its values left unread."""
+    return msgspec.json.decode(content, type=dict[str, msgspec.Raw])
+
+
+def _leading_keys(text: str) -> Iterator[str]:
+    decode, end = json.JSONDecoder().raw_decode, 0
+    with suppress(*PARSE_ERRORS):
+        while key := _KEY.match(text, end):
+            yield key[1]
+            _, end = decode(text, key.end())
 
 
 def is_lines(file: File) -> bool:

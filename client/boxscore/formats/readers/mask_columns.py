@@ -19,7 +19,7 @@ from boxscore.formats.values import Floats, Indices, Mask
 from boxscore.model.masks import Masks
 from boxscore.model.ragged import Ragged, bounds_of
 
-_PEEK_BYTES, _SLICE_BYTES, _THREADS = 1 << 16, 1 << 19, 2
+_PEEK_BYTES, _SLICE_BYTES, _THREADS = 1 << 16, 1 << 21, 2
 # What stands round a mask's size and its text, in the order of pycocotools.
 _COMPRESSED = re.compile(
     rb'("segmentation"\s*:\s*\{\s*)"size"\s*:\s*\[[\d,\s]*\](\s*,\s*"counts"\s*:\s*")[^"]*("\s*\})'
