@@ -27,6 +27,7 @@ _FIRST_DIFFERENCE = 3
 LONGEST_NUMBER = 7  # characters
 _MOST_PIXELS = limits.MASK_SIDE**2
 _NOT_A_NUMBER = -(1 << 40)  # so that any run plus this is negative
+_RECIPROCAL_BITS = (_MOST_PIXELS * limits.MASK_SIDE - 1).bit_length()  # enough to divide exactly
 _WORD_BYTES = 8
 # By character: the number that it is by itself, as nearly every one is; or _NOT_A_NUMBER.
 _SHORT_NUMBERS = np.full(256, _NOT_A_NUMBER)
@@ -136,10 +137,10 @@ def _bound(edges: Array, count: int, height: int, row: int, out: Examined) -> No
         last -= 2
     if first > last:
         return
-    pixels, top, bottom = 0, height, 0
+    pixels, top, bottom, reciprocal = 0, height, 0, (1 << _RECIPROCAL_BITS) // height + 1
     for n in range(count >> 1):  # with no branch, so that it becomes vector code
         start, stop = edges[unsigned(2 * n)], edges[unsigned(2 * n + 1)]
-        y = start - int((start + 0.5) * (1 / height)) * height  # exact, and far quicker than `%`
+        y = start - (start * reciprocal >> _RECIPROCAL_BITS) * height  # far quicker than `%`
         top = min(top, y if start < stop else height)
         bottom = max(bottom, y + stop - start if start < stop else 0)
         pixels += stop - start
