@@ -45,7 +45,7 @@ from .shape import Examined, Fault, Reaches, Shape
 NO_FORM, TWO_FORMS, NO_SIZE, BAD_SIZE, TOO_LARGE, OTHER_SIZE, MANY_CROSSINGS = range(
     FIRST_MASK_FAULT, FIRST_MASK_FAULT + 7
 )
-_CHARACTERS_PER_ROW = 32  # as much work as a row of boxes, by which work is shared out
+_CHARACTERS_PER_ROW, _CROSSINGS_PER_ROW = 32, 4  # as much work as a row of boxes, by which work is shared out
 _DIGEST_SHIFTS, _DIGEST_PIECE = np.arange(0, 48, 12), 4_095
 
 
@@ -236,5 +236,5 @@ def _compressed(side: ArrivingSide, forms: Forms, faults: Array) -> Texts:
         work = Workspace(toggles, np.empty(limits.MASK_SIDE + 2, np.int64))
         return text[: compress(forms, faults, work, text, lengths, first, last)]
 
-    texts = run_all(write, split(numbers // _CHARACTERS_PER_ROW))
+    texts = run_all(write, split(numbers // _CROSSINGS_PER_ROW))
     return Texts(np.concatenate(texts), bounds_of(lengths))

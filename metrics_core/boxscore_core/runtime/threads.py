@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import ContextVar, copy_context
@@ -19,6 +20,7 @@ T = TypeVar("T")
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 WORKERS = min(_CORES, 8)
 ROWS_WORTH_A_THREAD = 20_000
+_ROWS_WORTH_A_TURN, _MOST_TURNS = 100_000, 8
 _pool: ThreadPoolExecutor
 _is_share = ContextVar("is_share", default=False)
 
@@ -36,26 +38,39 @@ if hasattr(os, "register_at_fork"):
 def run_all(task: Callable[..., T], parts: Sequence[tuple[Any, ...]]) -> list[T]:
     """`task(*part)` for each part. The caller works too, so a busy pool never holds it up."""
     stop_if_cancelled()
-    if len(parts) == 1 or not threading.main_thread().is_alive():  # pools close at exit
+    if len(parts) <= 1 or not threading.main_thread().is_alive():  # pools close at exit
         return [task(*part) for part in parts]
 
-    def share(part: tuple[Any, ...]) -> T:
+    waiting = deque(enumerate(parts))
+    results: list[Any] = [None] * len(parts)
+
+    def work(turn: tuple[int, tuple[Any, ...]] | None = None) -> None:
         token = _is_share.set(True)
         try:
-            return task(*part)
+            while turn := turn or _taken(waiting):
+                number, part = turn
+                results[number], turn = task(*part), None
         finally:
+            waiting.clear()  # after a failure
             _is_share.reset(token)
 
-    futures = [_pool.submit(copy_context().run, share, part) for part in parts[1:]]
+    first = waiting.popleft()
+    helpers = [_pool.submit(copy_context().run, work) for _ in parts[1 : max(WORKERS, 2)]]
     try:
-        results = [share(parts[0])]
-        for future, part in zip(futures, parts[1:], strict=True):
-            results.append(share(part) if future.cancel() else future.result())
-    except BaseException:
-        # They read what the caller has locked.
-        wait([future for future in futures if not future.cancel()])
-        raise
+        work(first)
+    finally:  # they read what the caller has locked
+        helpers = [helper for helper in helpers if not helper.cancel()]
+        wait(helpers)
+    for helper in helpers:
+        helper.result()
     return results
+
+
+def _taken(waiting: deque[T]) -> T | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def threads_for(rows: int) -> int:
@@ -70,11 +85,15 @@ def even_shares(rows: int, threads: int) -> list[tuple[int, int]]:
 
 
 def split(bounds: Array) -> list[tuple[int, int]]:
-    """Ranges of the items that `bounds` delimits, one a thread, with about equal rows."""
+    """Ranges of the items that `bounds` delimits, with about equal rows.
+
+    Much work makes several for each thread, so that one that falls behind can take fewer.
+    """
     items, rows = len(bounds) - 1, int(bounds[-1])
     parts = threads_for(rows)
     if parts < 2:
         return [(0, items)]
+    parts *= min(max(rows // (parts * _ROWS_WORTH_A_TURN), 1), _MOST_TURNS)
     middles = (bounds[:-1] + bounds[1:]) / 2
     cuts = np.searchsorted(middles, np.arange(1, parts) * rows / parts).tolist()
     return list(pairwise(sorted({0, *cuts, items})))
