@@ -73,8 +73,10 @@ def label_second(
 
 def _reject_stray_words(classes: ClassTable, side: Annotations) -> None:
     """One word in a column of class numbers would turn them all into names."""
+    if _has_ids(side):
+        return
     known = set(map(loose_name, classes.names.values()))
-    if _has_ids(side) or any(loose_name(name_of(c)) in known for c in side.categories):
+    if any(loose_name(name_of(c)) in known for c in side.categories):
         return
     is_word = np.array([whole_number(name_of(c)) is None for c in side.categories])[side.category]
     if are_strays(int(is_word.sum()), int((~is_word).sum())):

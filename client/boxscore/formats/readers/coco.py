@@ -32,7 +32,7 @@ _RESULT_KEYS = (
 
 def _accepts(source: Source, preview: Preview) -> bool:
     if preview.records is None:
-        return preview.has_key("images") or {"annotations"} <= preview.keys <= _TOP_KEYS
+        return "images" in preview.keys or {"annotations"} <= preview.keys <= _TOP_KEYS
     return not preview.records or preview.has_record_with(*_RESULT_KEYS)
 
 

@@ -117,10 +117,9 @@ def _annotations(file: File) -> tuple[memoryview, list[Any]]:
     if is_lines(file):
         records = _BETWEEN_LINES.sub(b"},{", file.view())
         return memoryview(b"".join((b"[", records, b"]"))), [None, None]
-    content = memoryview(file.view())
-    if not _OBJECT_START.match(content):
-        return content, [None, None]
-    parts = members(content)
+    if not _OBJECT_START.match(file.head):
+        return memoryview(file.view()), [None, None]
+    parts = members(file)
     tables = [msgspec.json.decode(parts.get(key, b"null")) for key in ("images", "categories")]
     return memoryview(parts.get("annotations", b"")), tables
 

@@ -111,7 +111,7 @@ def _uniform_reader(
             return None
         count, rest = divmod(len(values), width)
         found = piece.translate(None, _NUMERALS).strip()
-        if rest or found[1:-1].strip() != separator.join([skeleton] * count):
+        if rest or found[1:-1].strip() + separator != (skeleton + separator) * count:
             return None
         if found[:1] + found[-1:] != b"[]":
             return None
@@ -140,7 +140,10 @@ def _spans(record: bytes) -> dict[str, slice] | None:
 def _blank_all_but_numbers(piece: bytes) -> np.ndarray:
     text = np.frombuffer(piece, np.uint8)
     # The comma, the minus, the point and the digits are neighbours in ASCII; bytes wrap around.
-    kept = text - ord(",") <= ord("9") - ord(",")
-    blanked: np.ndarray = (text - ord(" ")) * kept.view(np.uint8) + ord(" ")
+    blanked: np.ndarray = text - ord(",")
+    kept = blanked <= ord("9") - ord(",")
+    blanked += ord(",") - ord(" ")
+    blanked *= kept.view(np.uint8)
+    blanked += ord(" ")
     blanked[0], blanked[-1] = b"[]"
     return blanked

@@ -3,15 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import msgspec
 
 from boxscore.formats.errors import BadBox, FormatError, shown
-from boxscore.formats.files import Content, File
+from boxscore.formats.files import File
 from boxscore.formats.source import Source
 
 LINES_SUFFIXES = (".jsonl", ".ndjson")
@@ -20,32 +18,19 @@ PARSE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _BETWEEN_VALUES = re.compile(r"[\s,\[]*")
-_KEY = re.compile(r'\s*[{,]\s*"([^"\\]*)"\s*:\s*')
-_PREVIEWED_RECORDS, _KEYS_BYTES = 5, 1 << 12
+_PREVIEWED_RECORDS = 5
 
 Record = dict[str, Any]
 
+# A file is read just after its preview. Only one is kept, since it holds its file open.
+_latest_members: WeakKeyDictionary[File, dict[str, msgspec.Raw]] = WeakKeyDictionary()
 
-@dataclass
-class Preview:
+
+class Preview(NamedTuple):
+    # The keys of a document that is one object.
+    keys: frozenset[str] = frozenset()
     # The first few objects of an array or of JSON Lines; None for any other document.
     records: list[Record] | None = None
-    # The file, if it starts as one object.
-    single: File | None = None
-
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        if self.single is None:
-            return frozenset()
-        try:
-            return frozenset(members(self.single.view()))
-        except PARSE_ERRORS:
-            return frozenset(read_json(self.single))
-
-    def has_key(self, key: str) -> bool:
-        """One near the start spares parsing the whole of a large file."""
-        head = self.single.head[:_KEYS_BYTES].decode(errors="ignore") if self.single else ""
-        return key in _leading_keys(head) or key in self.keys
 
     def has_record_with(self, *alternatives: tuple[str, ...]) -> bool:
         """Whether a record has one key of each of these groups."""
@@ -64,25 +49,25 @@ def preview(file: File) -> Preview:
             return Preview(
                 records=_leading_records(b"".join(lines[:-1] or lines).decode(errors="ignore"))
             )
-    if file.head.lstrip().startswith(b"{"):
-        return Preview(single=file)
-    if not isinstance(document := read_json(file), list):
-        return Preview(single=file if isinstance(document, dict) else None)
-    records = [record for record in document[:_PREVIEWED_RECORDS] if type(record) is dict]
-    return Preview(records=records) if records or not document else Preview()
+    try:
+        return Preview(frozenset(members(file)))
+    except FormatError:
+        raise
+    except PARSE_ERRORS:
+        document = read_json(file)
+    if isinstance(document, list):
+        records = [record for record in document[:_PREVIEWED_RECORDS] if type(record) is dict]
+        return Preview(records=records) if records or not document else Preview()
+    return Preview(frozenset(document if isinstance(document, dict) else ()))
 
 
-def members(content: Content) -> dict[str, msgspec.Raw]:
-    """Of one object, with its values left unread."""
-    return msgspec.json.decode(content, type=dict[str, msgspec.Raw])
-
-
-def _leading_keys(text: str) -> Iterator[str]:
-    decode, end = json.JSONDecoder().raw_decode, 0
-    with suppress(*PARSE_ERRORS):
-        while key := _KEY.match(text, end):
-            yield key[1]
-            _, end = decode(text, key.end())
+def members(file: File) -> dict[str, msgspec.Raw]:
+    """Of a document that is one object, with its values left unread."""
+    if (found := _latest_members.get(file)) is None:
+        found = msgspec.json.decode(file.view(), type=dict[str, msgspec.Raw])
+        _latest_members.clear()
+        _latest_members[file] = found
+    return found
 
 
 def is_lines(file: File) -> bool:
