@@ -56,7 +56,9 @@ def _share(ours: Callable[[], None], theirs: Callable[[], None], *, every_query:
     marker = _marker(every_query)
     if marker is not None and WORKERS > 1 and not marker.exists():
         # numba compiles on one core, so another process puts half the kernels into the cache.
-        program = f"import os, {__name__} as w; w.{theirs.__name__}(); os._exit(0)"
+        # Collecting garbage would take a tenth of its time.
+        imports = f"import gc, os; gc.disable(); import {__name__} as w"
+        program = f"{imports}; w.{theirs.__name__}(); os._exit(0)"
         with subprocess.Popen(
             [sys.executable, "-c", program], cwd=_HOME, stderr=subprocess.DEVNULL
         ):
