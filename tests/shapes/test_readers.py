@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from PIL import Image
+from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
@@ -50,9 +51,7 @@ def fractions(ring):
 
 
 def painted():
-    from pycocotools import mask
-
-    return {"size": [20, 40], "counts": mask.frPyObjects(PAINTED, 20, 40)["counts"].decode()}
+    return {"size": [20, 40], "counts": coco_mask.frPyObjects(PAINTED, 20, 40)["counts"].decode()}
 
 
 def test_yolo_polygons_and_oriented_boxes(write):
@@ -98,6 +97,32 @@ def test_cvat(write):
     assert objects(posed, "keypoints", sigmas=SIGMAS)[0].keypoints == [1, 2, 2, 0, 0, 0, 3, 4, 1]
     with pytest.raises(FormatError, match="--sigmas"):
         objects(posed, "keypoints")
+
+
+def test_a_cvat_group_is_one_mask(write):
+    def grouped(*shapes, group=1):
+        return "".join(shape.replace("/>", f' group_id="{group}"/>') for shape in shapes)
+
+    def patch(left, top):
+        return f'<mask label="a" rle="0, 2, 2, 2" left="{left}" top="{top}" width="3" height="2"/>'
+
+    triangle = '<polygon label="a" points="4,2;36,2;4,18"/>'
+    diamond = '<polygon label="a" points="20,0;30,10;20,20;10,10"/>'
+    box = '<box label="a" xtl="0" ytl="0" xbr="40" ybr="20"/>'
+    path = cvat(write, grouped(box, triangle, diamond) + grouped(triangle, group=2))
+    assert masks(path) == [encoded([TRIANGLE, DIAMOND], 20, 40), encoded([TRIANGLE], 20, 40)]
+    assert "2 shapes" in read_truth(path, ReadOptions(geometry="mask")).notes[0]
+    assert len(objects(path, "box")) == 4
+    for apart in (grouped(box, box), grouped(triangle, diamond.replace('"a"', '"b"'))):
+        assert len(masks(cvat(write, apart))) == 2
+
+    places, pixels = [(5, 2), (6, 2), (5, 4), (37, 18)], np.zeros((20, 40), np.uint8, order="F")
+    for left, top in places:
+        pixels[top : top + 2, left : left + 3] |= PATCH
+    (united,) = masks(cvat(write, grouped(*(patch(*place) for place in places))))
+    assert np.array_equal(coco_mask.decode(united), pixels)
+    with pytest.raises(FormatError, match="cannot share its group"):
+        masks(cvat(write, grouped(triangle, patch(5, 2))))
 
 
 def test_labelme(write):

@@ -84,6 +84,20 @@ def pasted(patch: Any, left: int, top: int, size: tuple[float, float] | None) ->
     return {"size": [height, width], "counts": np.diff(edges, prepend=0, append=height * width)}
 
 
+def united(masks: list[Any]) -> Any:
+    """One object's mask from its parts, which are all polygons or all `pasted`."""
+    if not any(isinstance(mask, dict) for mask in masks):
+        return [ring for rings in masks for ring in rings]
+    if not all(isinstance(mask, dict) for mask in masks):
+        raise BadBox("a painted mask cannot share its group with shapes of another kind")
+    runs = [np.cumsum(mask["counts"][:-1]).reshape(-1, 2) for mask in masks]
+    starts, stops = np.sort(np.concatenate(runs), axis=0).T
+    gaps = np.flatnonzero(starts[1:] > stops[:-1])
+    edges = np.sort(np.concatenate([starts[:1], stops[gaps], starts[gaps + 1], stops[-1:]]))
+    size = masks[0]["size"]
+    return {"size": size, "counts": np.diff(edges, prepend=0, append=math.prod(size))}
+
+
 def scaled(outlines: Outlines, sizes: Floats, operation: np.ufunc = np.multiply) -> Outlines:
     """From fractions to pixels, or back with np.divide. `sizes` has each row's width and height."""
 

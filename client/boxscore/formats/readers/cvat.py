@@ -9,7 +9,7 @@ import numpy as np
 from boxscore.formats import limits, outlines, shapes
 from boxscore.formats.annotations import Annotations, Category, Image, Size, image_size
 from boxscore.formats.class_names import class_name
-from boxscore.formats.errors import BadBox, FormatError
+from boxscore.formats.errors import BadBox, FormatError, counted
 from boxscore.formats.files import File
 from boxscore.formats.readers.assembly import Box, BoxList
 from boxscore.formats.readers.reader import Reader
@@ -26,6 +26,7 @@ _ATTRIBUTES = {
     "ellipse": ("cx", "cy", "rx", "ry"),
     "mask": ("left", "top", "width", "height"),
 }
+_WITH_AREA = ("polygon", *_ATTRIBUTES)
 
 # An image's position, a label and a shape.
 Shapes = list[tuple[int, str | None, Element]]
@@ -38,16 +39,17 @@ def _read(source: Source, files: list[File]) -> Annotations:
         _images(source, root, file) if root.find("image") is not None else _video(root, file)
     )
     boxes, skipped = BoxList(source), Counter[str]()
-    wanted = ("skeleton",) if source.geometry == "keypoints" else ("polygon", *_ATTRIBUTES)
+    wanted = ("skeleton",) if source.geometry == "keypoints" else _WITH_AREA
     orders = _point_orders(root)
+    parts = _parts_of_masks(found) if source.geometry == "mask" else {}
     for image, label, shape in found:
         place = f"{file}, line {shape.sourceline}"
         if shape.tag not in wanted:
             skipped[shape.tag] += 1
         elif shape.tag == "skeleton":
             boxes.add(place, image, _pose, label, shape, orders.get(label))
-        else:
-            boxes.add(place, image, _shaped_box, label, shape, source.geometry, images[image].size)
+        elif own := parts.get(shape, [shape]):
+            boxes.add(place, image, _shaped_box, label, own, source.geometry, images[image].size)
     side = boxes.assemble(images, ("xyxy",))
     side.holds = next((held for _, _, shape in found if (held := _geometry_of(shape))), None)
     if all(category.name for category in side.categories):
@@ -61,7 +63,27 @@ def _read(source: Source, files: list[File]) -> Annotations:
     for tag, count in skipped.items():
         lacking = "skeleton" if source.geometry == "keypoints" else "area"
         source.note(f"left out {count} <{tag}> with no {lacking} in {file}")
+    if merged := sum(not own for own in parts.values()):
+        source.note(f"{counted(merged, 'shape')} in {file} joined another of its group and label")
     return side
+
+
+def _parts_of_masks(found: Shapes) -> dict[Element, list[Element]]:
+    """As in CVAT's own COCO export, a group is one object, and a box in it only frames it.
+
+    The group's first outline has all of them, and its other shapes have none.
+    """
+    groups: dict[tuple[int, str | None, str], list[Element]] = {}
+    for image, label, shape in found:
+        # In a video, the track has it.
+        group = shape.get("group_id") or next(shape.iterancestors()).get("group_id", "0")
+        if group != "0" and shape.tag in _WITH_AREA:
+            groups.setdefault((image, label, group), []).append(shape)
+    parts: dict[Element, list[Element]] = {}
+    for members in groups.values():
+        if drawn := [shape for shape in members if shape.tag != "box"]:
+            parts |= {shape: drawn if shape is drawn[0] else [] for shape in members}
+    return parts
 
 
 def _images(source: Source, root: Element, file: File) -> tuple[list[Image], Shapes]:
@@ -133,11 +155,14 @@ def _pose(label: str | None, shape: Element, order: list[str | None] | None) -> 
     return _box(label, shape, shapes.polygon_box(labelled * 2))._replace(outline=triples)
 
 
-def _shaped_box(label: str | None, shape: Element, geometry: str, size: Size | None) -> Box:
-    box = _box(label, shape, _corners(shape))
+def _shaped_box(label: str | None, parts: list[Element], geometry: str, size: Size | None) -> Box:
+    box, *_ = [_box(label, part, _corners(part)) for part in parts]
     if geometry == "box":
         return box
-    return box._replace(outline=_outline(shape, geometry, size), is_boxless=True)
+    own = [_outline(part, geometry, size) for part in parts]
+    return box._replace(
+        outline=outlines.united(own) if geometry == "mask" else own[0], is_boxless=True
+    )
 
 
 def _outline(shape: Element, geometry: str, size: Size | None) -> Any:

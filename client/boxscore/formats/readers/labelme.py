@@ -111,15 +111,17 @@ def _instance(parts: list[Record], geometry: str, size: Size | None) -> Box:
     box, *_ = boxes = [_box(part) for part in parts]
     if geometry == "box":
         return box
-    if geometry == "mask" and any(part.get("shape_type") == "mask" for part in parts):
-        if len(parts) > 1:
-            raise BadBox("a painted mask cannot share its group with other shapes")
+    own = [_outline(part, one, geometry, size) for part, one in zip(parts, boxes, strict=True)]
+    return box._replace(
+        outline=outlines.united(own) if geometry == "mask" else own[0], is_boxless=True
+    )
+
+
+def _outline(shape: Record, box: Box, geometry: str, size: Size | None) -> Any:
+    if geometry == "mask" and shape.get("shape_type") == "mask":
         left, top, *_ = map(int, box.coordinates)
-        outline: Any = outlines.pasted(_painted(parts[0].get("mask")), left, top, size)
-    else:
-        rings = [_ring(part, own) for part, own in zip(parts, boxes, strict=True)]
-        outline = rings if geometry == "mask" else outlines.of_polygon(geometry, *rings)
-    return box._replace(outline=outline, is_boxless=True)
+        return outlines.pasted(_painted(shape.get("mask")), left, top, size)
+    return outlines.of_polygon(geometry, _ring(shape, box))
 
 
 def _ring(shape: Record, box: Box) -> list[float]:
