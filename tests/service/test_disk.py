@@ -136,7 +136,8 @@ def test_a_one_image_commit_writes_at_most_32_kib(tmp_path, detections, migrated
     if migrated:
         restore(storage, 1)
     with serving(storage) as client:
-        cameras = [client.session(f"camera {n}", box_format="xywh") for n in range(10)]
+        lvis = {"box_format": "xywh", "frequencies": dict.fromkeys(range(1_203), "r")}
+        cameras = [client.session(f"camera {n}", **lvis) for n in range(10)]
         stub, before = raw_stub(client.address), psutil.Process().io_counters().write_chars
         for n in range(commits):
             stub.Submit(frame(cameras[n % 10].name, n, detections))

@@ -12,6 +12,7 @@ from boxscore_core.store.snapshot import Snapshot
 
 from ..storage.tables import SessionRow
 
+_LARGE_SETTINGS = ("classes", "frequencies")  # every commit writes the others again
 _DESCRIBED_REFUSALS = 500  # so that an acknowledgement fits a default client
 
 
@@ -21,9 +22,9 @@ def settings_of(row: SessionRow, classes: bytes = b"") -> SessionSettings:
 
 
 def stored_settings(settings: SessionSettings) -> tuple[bytes, bytes]:
-    """As a row holds them, and their classes, which are large and kept apart."""
+    """As a row holds them, and their classes with the frequencies, which are kept apart."""
     fields = encode_result(settings)
-    classes = sessions_pb2.SessionSettings(classes=fields.pop("classes"))
+    classes = sessions_pb2.SessionSettings(**{name: fields.pop(name) for name in _LARGE_SETTINGS})
     return sessions_pb2.SessionSettings(**fields).SerializeToString(), classes.SerializeToString()
 
 
