@@ -3,7 +3,7 @@ import pytest
 from pycocotools import mask as coco_mask
 from scipy.ndimage import binary_erosion
 
-from boxscore import Detections, GroundTruth, InvalidArgument
+from boxscore import Detections, GroundTruth, ImagesRefused, InvalidArgument
 from boxscore_core import Evaluator
 
 from .scenes import encoded, similarity
@@ -57,6 +57,19 @@ def test_a_triangle_fills_from_the_top_left():
 def test_worked_run_lengths_in_every_spelling(runs, size, text):
     masks = [{"size": size, "counts": counts} for counts in (runs, text, text.encode())]
     assert [box.mask.counts for box in stored(masks)] == [text] * 3
+
+
+def test_a_mask_sent_again_is_changed_only_if_its_pixels_are():
+    def truth(*counts):
+        return GroundTruth(None, [0], masks=[{"size": [4, 5], "counts": list(counts)}])
+
+    evaluator = Evaluator(geometry="mask")
+    for counts in ([2, 3, 4, 11], [2, 3, 4, 11, 0], [1, 0, 1, 3, 4, 11]):
+        evaluator.add(1, None, truth(*counts))
+        evaluator.flush()
+    with pytest.raises(ImagesRefused, match="already stored"):
+        evaluator.add(1, None, truth(2, 2, 1, 1, 3, 11))
+        evaluator.flush()
 
 
 def test_worked_overlaps():

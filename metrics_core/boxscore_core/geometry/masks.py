@@ -45,7 +45,8 @@ from .shape import Examined, Fault, Reaches, Shape
 NO_FORM, TWO_FORMS, NO_SIZE, BAD_SIZE, TOO_LARGE, OTHER_SIZE, MANY_CROSSINGS = range(
     FIRST_MASK_FAULT, FIRST_MASK_FAULT + 7
 )
-_CHARACTERS_PER_ROW, _CROSSINGS_PER_ROW = 32, 4  # as much work as a row of boxes, by which work is shared out
+# As much work as a row of boxes, by which work is shared out.
+_CHARACTERS_PER_ROW, _CROSSINGS_PER_ROW = 32, 4
 _DIGEST_SHIFTS, _DIGEST_PIECE = np.arange(0, 48, 12), 4_095
 
 

@@ -12,7 +12,7 @@ from boxscore.model import limits
 from boxscore.model.inputs import Array
 
 from ..runtime.compiler import kernel, step
-from ..runtime.machine import as_int64, unsigned, word_at
+from ..runtime.machine import as_int64, unsigned
 from ..store.side import CROWD
 from .inspection import mix
 from .shape import FIRST_OWN_FAULT, SOUND, Examined
@@ -28,7 +28,6 @@ LONGEST_NUMBER = 7  # characters
 _MOST_PIXELS = limits.MASK_SIDE**2
 _NOT_A_NUMBER = -(1 << 40)  # so that any run plus this is negative
 _RECIPROCAL_BITS = (_MOST_PIXELS * limits.MASK_SIDE - 1).bit_length()  # enough to divide exactly
-_WORD_BYTES = 8
 # By character: the number that it is by itself, as nearly every one is; or _NOT_A_NUMBER.
 _SHORT_NUMBERS = np.full(256, _NOT_A_NUMBER)
 _SHORT_NUMBERS[_ZERO : _ZERO + _MORE] = (np.arange(_MORE) ^ _SIGN) - _SIGN
@@ -117,19 +116,7 @@ def read_edges(texts: Texts, row: int, edges: Array) -> int:
 
 
 @step
-def _digest(texts: Texts, row: int, digest: int) -> int:
-    characters, start, stop = texts.characters, texts.bounds[row], texts.bounds[row + 1]
-    if stop - start < _WORD_BYTES:
-        for at in range(start, stop):
-            digest = mix(digest, as_int64(characters[at]))
-    else:
-        for at in range(start, stop, _WORD_BYTES):
-            digest = mix(digest, word_at(characters, min(at, stop - _WORD_BYTES)))
-    return mix(digest, stop - start)
-
-
-@step
-def _bound(edges: Array, count: int, height: int, row: int, out: Examined) -> None:
+def _describe(edges: Array, count: int, height: int, row: int, out: Examined) -> None:
     first, last = 0, count - 1  # the outermost edges of runs that are not empty
     while first < last and edges[first] == edges[first + 1]:
         first += 2
@@ -137,19 +124,21 @@ def _bound(edges: Array, count: int, height: int, row: int, out: Examined) -> No
         last -= 2
     if first > last:
         return
-    pixels, top, bottom, reciprocal = 0, height, 0, (1 << _RECIPROCAL_BITS) // height + 1
+    pixels, digest, top, bottom = 0, 0, height, 0
+    reciprocal = (1 << _RECIPROCAL_BITS) // height + 1
     for n in range(count >> 1):  # with no branch, so that it becomes vector code
         start, stop = edges[unsigned(2 * n)], edges[unsigned(2 * n + 1)]
         y = start - (start * reciprocal >> _RECIPROCAL_BITS) * height  # far quicker than `%`
         top = min(top, y if start < stop else height)
         bottom = max(bottom, y + stop - start if start < stop else 0)
         pixels += stop - start
+        digest += mix(mix(start << 31, stop), 1) if start < stop else 0
     if bottom > height:  # a run goes on into the next column
         top, bottom = 0, height
     left, right = edges[first] // height, (edges[last] - 1) // height + 1
     out.bounds[row, 0], out.bounds[row, 1] = left, top
     out.bounds[row, 2], out.bounds[row, 3] = right - left, bottom - top
-    out.areas[row] = pixels
+    out.areas[row], out.digests[row] = pixels, mix(out.digests[row], digest)
 
 
 @kernel
@@ -164,8 +153,8 @@ def examine_masks(
             if count == 0 or positions[count - 1] != height * width:
                 out.faults[row] = WRONG_TOTAL if count else GARBLED
             else:
-                out.digests[row] = _digest(texts, row, mix(height, width))
-                _bound(positions, count & ~1, height, row, out)
+                out.digests[row] = mix(height, width)
+                _describe(positions, count & ~1, height, row, out)
 
 
 @step

@@ -55,17 +55,6 @@ def gather_bits(_: Any, array: Any, start: Any, bit: Any) -> Any:
 
 
 @_intrinsic
-def word_at(_: Any, array: Any, start: Any) -> Any:
-    """The eight uint8s from `start` on."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
-        return builder.load(builder.bitcast(first, IntType(64).as_pointer()), align=1)
-
-    return types.int64(array, types.int64), generate
-
-
-@_intrinsic
 def float_bits(_: Any, value: Any) -> Any:
     return types.int64(types.float64), lambda context, builder, _s, args: builder.bitcast(
         args[0], context.get_value_type(types.int64)
