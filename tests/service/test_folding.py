@@ -44,8 +44,9 @@ def exported(source):
     return [b"".join(encode_batch(replace(batch, arrivals=None))) for batch in source.export()]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_any_history_answers_as_an_evaluator_does(storage, seed):
+@pytest.mark.parametrize(("seed", "read_by_one"), [(0, 1_000), (1, 1)])
+def test_any_history_answers_as_an_evaluator_does(storage, monkeypatch, seed, read_by_one):
+    monkeypatch.setattr("boxscore_server.sessions.archive._FEW_ADDRESSES", read_by_one)
     rng, settings = np.random.default_rng(seed), {"box_format": "xywh", "on_duplicate": "replace"}
     evaluator, images = Evaluator(**settings), random_images(seed, count=60, difficult=True)
     corrections = [replace(b, id=a.id) for a, b in zip(images, random_images(9, 60), strict=True)]
@@ -117,7 +118,7 @@ def test_only_the_rows_of_labelled_images_are_ever_read(storage, reads):
 
 def test_writes_go_on_while_a_query_reads_every_box(tmp_path, monkeypatch):
     monkeypatch.setattr("boxscore_server.rpc.queries._SECONDS_AT_ONCE", 0)
-    monkeypatch.setattr("boxscore_server.sessions.archive._PART_BYTES", 1)
+    monkeypatch.setattr("boxscore_server.sessions.archive._BYTES_AT_ONCE", 1)
     frames, storage = np.arange(60), ("--data-dir", tmp_path)
     found, _ = Cameras(0, detections=20).frames(frames)
     reading, written, read = threading.Event(), threading.Event(), LogArchive.__call__

@@ -72,6 +72,18 @@ def test_a_mask_sent_again_is_changed_only_if_its_pixels_are():
         evaluator.flush()
 
 
+@pytest.mark.parametrize("height", [1, 3, 32_767, 32_768])
+def test_the_far_corner_of_the_widest_mask_is_bounded_exactly(height):
+    width, evaluator = 32_768, Evaluator(geometry="mask")
+    for image, y in enumerate((0, height - 1)):
+        counts = [(width - 1) * height + y, 1, height - 1 - y]
+        mask = {"size": [height, width], "counts": counts}
+        evaluator.add(
+            image, Detections(None, [], [], masks=[]), GroundTruth(None, [0], masks=[mask])
+        )
+        assert evaluator.image(image).objects[0].xyxy == [width - 1, y, width, y + 1]
+
+
 def test_worked_overlaps():
     small, large = {"masks": [square(1, 4)]}, {"masks": [square(2, 6)]}
     assert similarity(MASK, small, large, size=(6, 6)) == 4 / 21
