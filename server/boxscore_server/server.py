@@ -92,15 +92,21 @@ async def _report_health(checks: Any, serving: bool) -> None:
         await checks.set(name, statuses.SERVING if serving else statuses.NOT_SERVING)
 
 
+async def _storage_problem(log: Log) -> str | None:
+    probe = asyncio.create_task(asyncio.to_thread(log.require_writable))
+    try:
+        # Before Python 3.12, wait_for loses a cancellation that comes as the probe ends.
+        await asyncio.wait([probe], timeout=_PROBE_SECONDS)
+        return probe.result() if probe.done() else f"no answer in {_PROBE_SECONDS} s"
+    except (Unavailable, DataLoss) as error:
+        return str(error)
+    finally:
+        probe.cancel()
+
+
 async def _check_storage(log: Log, checks: Any, was_healthy: bool) -> bool:
     """A server is healthy while it can store a write."""
-    problem = None
-    try:
-        await asyncio.wait_for(asyncio.to_thread(log.require_writable), _PROBE_SECONDS)
-    except (Unavailable, DataLoss) as error:
-        problem = str(error)
-    except asyncio.TimeoutError:
-        problem = f"no answer in {_PROBE_SECONDS} s"
+    problem = await _storage_problem(log)
     if problem and was_healthy:
         logger.warning("storage takes no writes", extra={"reason": problem})
     elif not problem and not was_healthy:

@@ -47,6 +47,7 @@ def test_everything_is_there_after_a_restart(storage):
             stream.add("neighbour", HIT, TRUTH)
         send(client.session("second", truth_from="first"), images[:5], truth=False).finish()
         client.session("deleted", box_format="xyxy").delete()
+        wait_until(lambda: all(i.figures and not i.figures.stale for i in client.sessions()))
         before = state(client)
     with serving(storage) as client:
         assert state(client) == before

@@ -49,12 +49,18 @@ def test_no_more_often_than_asked(new_session):
 
 def test_watchers_share_one_computation(new_session, monkeypatch):
     session, computed, compute = new_session(), [], METRICS["metrics"]
-    monkeypatch.setitem(METRICS, "metrics", lambda *a, **k: computed.append(0) or compute(*a, **k))
-    watchers = [session.watch(interval=0.01 * n) for n in range(1, 21)]
+
+    def counting(scope, **options):
+        computed.append(options["beta"])
+        return compute(scope, **options)
+
+    monkeypatch.setitem(METRICS, "metrics", counting)
+    beta = 7  # tells these from the figures that the server works out for its listing
+    watchers = [session.watch(interval=0.01 * n, beta=beta) for n in range(1, 21)]
     assert [next(answers).tp for answers in watchers] == [0] * 20
     put(session, 1, HIT, TRUTH)
     assert [next(answers).tp for answers in watchers] == [1] * 20
-    assert len(computed) == 2
+    assert computed.count(beta) == 2
 
 
 def test_errors_end_a_watch(new_session):

@@ -60,7 +60,7 @@ class _Feed:
     async def _run(self) -> None:
         request = self._request
         try:
-            while True:
+            while self.error is None:  # before Python 3.12, wait_for can lose a cancellation
                 await self._wanted.wait()
                 is_awaited = self._urgent.is_set()
                 self._urgent.clear()
