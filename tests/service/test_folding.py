@@ -118,7 +118,7 @@ def test_only_the_rows_of_labelled_images_are_ever_read(storage, reads):
 
 def test_writes_go_on_while_a_query_reads_every_box(tmp_path, monkeypatch):
     monkeypatch.setattr("boxscore_server.rpc.queries._SECONDS_AT_ONCE", 0)
-    monkeypatch.setattr("boxscore_server.sessions.archive._BYTES_AT_ONCE", 1)
+    monkeypatch.setattr("boxscore_server.sessions.archive._PART_BYTES", 1)
     frames, storage = np.arange(60), ("--data-dir", tmp_path)
     found, _ = Cameras(0, detections=20).frames(frames)
     reading, written, read = threading.Event(), threading.Event(), LogArchive.__call__

@@ -24,7 +24,8 @@ from ..storage.segments import KEYS_A_STATEMENT, Block
 from ..storage.tables import SessionRow
 from .contents import joined_if_possible
 
-_BYTES_AT_ONCE = 4 << 20
+_PART_BYTES = 1 << 20
+_BUDGET_PER_READER = 128 << 20  # each holds a part in several forms, for each query and export
 _ADDRESSES_AT_FIRST, _FEW_ADDRESSES = 16, 1_000
 
 Part = tuple[Batch, Array]  # some images, and their addresses
@@ -80,37 +81,37 @@ def _joined(parts: Sequence[Part], wanted: Array) -> Part:
     return take_images(batch, images), addresses[images]
 
 
-def _in_parts(pieces: Iterable[tuple[Part, int]], wanted: Array, most: int) -> Iterator[Part]:
+def _in_parts(pieces: Iterable[tuple[Part, int]], wanted: Array) -> Iterator[Part]:
     parts, nbytes = [], 0
     for part, size in pieces:
         parts.append(part)
-        if (nbytes := nbytes + size) >= most:
+        if (nbytes := nbytes + size) >= _PART_BYTES:
             yield _joined(parts, wanted)
             parts, nbytes = [], 0
     if parts:
         yield _joined(parts, wanted)
 
 
-def _shares(addresses: Array) -> list[Array]:
+def _shares(addresses: Array, readers: int) -> list[Array]:
     """One for each reader. They part between entries, so that none is read twice."""
     if len(addresses) <= _FEW_ADDRESSES:
         return [addresses]
     positions = positions_of(addresses)
-    cuts = positions.searchsorted(positions[np.arange(READERS) * len(positions) // READERS])
+    cuts = positions.searchsorted(positions[np.arange(readers) * len(positions) // readers])
     return np.split(addresses, distinct(cuts[cuts > 0]))
 
 
 class LogArchive:
-    def __init__(self, log: Log, row: SessionRow, layout: Layout) -> None:
+    def __init__(self, log: Log, row: SessionRow, layout: Layout, budget: int) -> None:
         self._log, self.row, self._layout = log, row, layout
+        self._readers = min(max(budget // _BUDGET_PER_READER, 1), READERS)
 
     def __call__(self, addresses: Array) -> Iterator[Part]:
         """Of some rising addresses, each once, in no order."""
-        shares = _shares(addresses)
-        nbytes = _BYTES_AT_ONCE // len(shares)
-        return in_turns([_in_parts(self._pieces(one, nbytes), one, nbytes) for one in shares])
+        shares = _shares(addresses, self._readers)
+        return in_turns([_in_parts(self._pieces(share), share) for share in shares])
 
-    def _pieces(self, addresses: Array, part_bytes: int) -> Iterator[tuple[Part, int]]:
+    def _pieces(self, addresses: Array) -> Iterator[tuple[Part, int]]:
         # Entries first: one that is folded meanwhile is then found among the blocks.
         positions, unfolded = positions_of(addresses), []
         for position, entry in self._log.entries_at(self.row, distinct(positions)):
@@ -118,11 +119,11 @@ class LogArchive:
             (logged,) = logged_images(self._layout, [(position, entry)])
             yield (sides_alone(logged.batch), logged.addresses), len(entry.body)
         folded = addresses[~among(positions, np.sort(np.array(unfolded, np.int64)))]
-        for blocks in self._blocks(folded, part_bytes):
+        for blocks in self._blocks(folded):
             held = np.concatenate([block.addresses for block in blocks])
             yield (decode_blocks(blocks, self._layout), held), sum(len(b.body) for b in blocks)
 
-    def _blocks(self, addresses: Array, part_bytes: int) -> Iterator[list[Block]]:
+    def _blocks(self, addresses: Array) -> Iterator[list[Block]]:
         asked = _ADDRESSES_AT_FIRST
         while len(addresses):
             blocks = self._log.blocks(self.row, addresses[:asked])
@@ -130,4 +131,4 @@ class LogArchive:
             addresses = addresses[addresses.searchsorted(blocks[-1].addresses[-1], "right") :]
             # As many as bring about one part, whatever an image weighs.
             nbytes = sum(len(block.body) for block in blocks)
-            asked = min(asked * part_bytes // nbytes + 1, 4 * asked, KEYS_A_STATEMENT)
+            asked = min(asked * _PART_BYTES // nbytes + 1, 4 * asked, KEYS_A_STATEMENT)

@@ -101,7 +101,7 @@ class Folder:
         self._log, self._row, self._cut = log, row, session.board.cut
         self._layout = session.board.layout
         self._step_bytes = min(_STEP_BYTES, session.budget // _STEPS_PER_BUDGET)
-        self._archive = LogArchive(log, row, self._layout)
+        self._archive = LogArchive(log, row, self._layout, session.budget)
         self._board = PagedScoreboard(session.board.settings, self._archive, 0)
 
     def fold(self, through: int) -> int:

@@ -47,7 +47,7 @@ class LoadedSession:
     def __init__(self, log: Log, row: SessionRow, budget: int) -> None:
         self._log, self.name, self.uid, self.budget = log, row.name, row.uid, budget
         settings = settings_of(row, log.classes(row))
-        self._archive = LogArchive(log, row, Layout(settings))
+        self._archive = LogArchive(log, row, Layout(settings), budget)
         self.board = PagedScoreboard(settings, self._archive, budget)
         self.head: Head | None = Head()  # None during a change, and for good if that fails
         self.tail = Tail()
