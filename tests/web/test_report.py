@@ -1,5 +1,6 @@
 """The report, opened from a file with no network."""
 
+import re
 import subprocess
 import sys
 
@@ -106,13 +107,20 @@ def test_names_with_markup_show_as_text(page, open_report):
 
 
 def test_a_classification_report(page, open_report):
-    evaluator = Evaluator(task="classification")
+    evaluator = Evaluator(task="classification", classes=["constructor", "dog", "emu"])
     for number, (label, score) in enumerate([(0, 0.9), (1, 0.2), (1, 0.6)]):
         guesses = Detections(None, [score, 1 - score], [0, 1])
         evaluator.add_batch([number], guesses, GroundTruth(None, [label]))
-    open_report(evaluator)
+    open_report(evaluator, score_threshold=0.6)
     expect(figure(page, "Top-1 accuracy")).to_have_text("0.667")
+    # Every JavaScript object has a "constructor", which is not this class's threshold.
     expect(page.locator("#curves h3").last).to_have_text("ROC, area 1.000")
+    expect(page.locator("#curves .about")).to_contain_text("0.6: precision 0.500, recall 1.000")
+
+    page.locator("#curves select").select_option("emu")
+    sentence = "There is no prediction of emu to rank: 0 missed."
+    expect(page.locator("#curves .message")).to_have_text(sentence)
+    expect(page.locator("main")).not_to_contain_text(re.compile("coco|IoU|detection|object", re.I))
 
 
 def test_a_report_of_nothing_says_so(page, open_report):

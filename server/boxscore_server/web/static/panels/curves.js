@@ -28,13 +28,15 @@ async function loadCurves(ask, hasBoxes, chosen) {
 }
 
 /** Why there is no curve to see, if there is none. */
-function withoutCurve({ name, curve, pr_auc, tp, fp, fn }) {
+function withoutCurve({ name, curve, pr_auc, tp, fp, fn }, hasBoxes) {
   const subject = name === null ? "" : ` of ${name}`;
   if (!curve) return `These images have nothing${subject}.`;
+  const truth = `${hasBoxes ? "object" : "image"}${subject}`;
+  const prediction = `${hasBoxes ? "detection" : "prediction"}${subject}`;
   const missed = `${count(fn)} missed`;
-  if (!curve.score.length) return `There is no detection${subject} to rank: ${missed}.`;
-  if (!tp && !fn) return `There is no object${subject}, so every detection${subject} is false.`;
-  if (!pr_auc) return `No detection${subject} is right: ${plural(fp, "false alarm")}, ${missed}.`;
+  if (!curve.score.length) return `There is no ${prediction} to rank: ${missed}.`;
+  if (!tp && !fn) return `There is no ${truth}, so every ${prediction} is false.`;
+  if (!pr_auc) return `No ${prediction} is right: ${plural(fp, "false alarm")}, ${missed}.`;
   return null;
 }
 
@@ -60,12 +62,13 @@ function CurveChart({ xTitle, yTitle, x, y, scores, mark, hasDiagonal }) {
 function Drawn({ answer }) {
   const { hasBoxes } = useSession();
   const { name, curve, auc, pr_auc, precision, recall, settings } = answer;
-  const reason = withoutCurve(answer);
+  const reason = withoutCurve(answer, hasBoxes);
   if (reason) {
     return html`<p class="message"><${ExamplesLink} of=${{ class: name }}>${reason}<//></p>`;
   }
   const byClass = settings.class_thresholds;
-  const threshold = byClass[name] ?? byClass[answer.label] ?? settings.score_threshold;
+  const ownKey = [name, answer.label].find((key) => key != null && Object.hasOwn(byClass, key));
+  const threshold = ownKey == null ? settings.score_threshold : byClass[ownKey];
   // Under thresholds by class, the point of all classes together is not on their curve.
   const isOnCurve = name !== null || !Object.keys(byClass).length;
   const isMarked = threshold != null && precision != null && isOnCurve;
