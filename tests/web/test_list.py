@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 import boxscore
 import boxscore_server
+from boxscore import Detections, GroundTruth
 
 from .scenes import cells, choose, plotted, send
 
@@ -45,6 +46,23 @@ def test_it_is_newest_first_and_sorts_by_figures_names_and_metadata(page, epochs
         expect_order(page, epochs, *order)
     search, table = (page.locator(part).bounding_box() for part in ("[type=search]", "table"))
     assert search["y"] < table["y"]
+
+
+def test_a_classifier_shows_its_accuracy_and_nothing_about_boxes(page, server, new_session):
+    run = {"run": uuid.uuid4().hex}
+    classifier = new_session(task="classification", metadata=run)
+    with classifier.stream() as stream:
+        stream.add("a", Detections(None, [0.9], [1]), GroundTruth(None, [0]))
+    classifier.finish()
+    page.goto(f"{server.dashboard}/#sessions.find={run['run']}")
+    headings = page.locator("#sessions th")
+    expect(headings.nth(1)).to_have_text("Top-1")
+    expect(cells(page, "sessions", 2)).to_have_text("0.000")
+
+    for protocol in ("coco", "voc12"):
+        new_session(protocol=protocol, metadata=run)
+    expect(headings).to_contain_text(["Session", "mAP", "Top-1", "Protocol", "run"])
+    expect(cells(page, "sessions", 4)).to_have_text(["voc12", "coco", ""])
 
 
 def test_it_charts_a_figure_over_the_epoch(page, epochs):

@@ -32,18 +32,28 @@ function metadataColumn(key, sessions) {
   return { id: `metadata.${key}`, title: key, read, format, isText };
 }
 
+const hasBoxes = ({ settings }) => settings.task === "detection";
+
+/** A classification session has these settings too, but they mean nothing there. */
+function boxSettingColumn(title, name) {
+  const read = (session) => (hasBoxes(session) ? session.settings[name] : null);
+  return { ...textColumn(title, `settings.${name}`, (value) => value ?? ""), read };
+}
+
 /** Columns that would say the same of every session are left out. */
 function columnsFor(sessions, keys) {
   const ifUsed = (of) => sessions.some((session) => of.read(session)) && of;
   const figure = (name, format) => column(FIGURES[name], `figures.${name}`, format);
-  const ifVaried = (of) => new Set(sessions.map(of.read)).size > 1 && of;
+  const ifKnown = (of) => sessions.some((session) => of.read(session) != null) && of;
+  const detectors = sessions.filter(hasBoxes);
+  const ifVaried = (of) => new Set(detectors.map(of.read)).size > 1 && of;
   return [
     textColumn("Session", "name", link),
-    figure("map", marked),
-    ifUsed(figure("map50")),
-    ifUsed(figure("top1_accuracy", marked)),
-    ifVaried(textColumn("Protocol", "settings.protocol")),
-    ifVaried(textColumn("Geometry", "settings.geometry", (geometry) => geometry ?? "")),
+    detectors.length > 0 && figure("map", marked),
+    ifKnown(figure("map50")),
+    ifKnown(figure("top1_accuracy", marked)),
+    ifVaried(boxSettingColumn("Protocol", "protocol")),
+    ifVaried(boxSettingColumn("Geometry", "geometry")),
     ...keys.slice(0, MOST_KEYS).map((key) => metadataColumn(key, sessions)),
     column("Images scored", "images.scored", count),
     ifUsed(column("No truth yet", "images.waiting_for_truth", count)),
