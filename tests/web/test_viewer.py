@@ -58,6 +58,14 @@ def test_a_box_and_its_row_highlight_each_other(page, visit, yard):
     page.locator("#viewer h2").hover()
     expect(outlines(page, ".active")).to_have_count(2)  # with the object that it found
 
+    # As after a click in the gallery: the viewer opens under a pointer that has not moved.
+    outlines(page, ".missed").hover(force=True)
+    page.keyboard.press("Escape")
+    expect(page.locator("#viewer")).to_have_count(0)
+    visit(yard, image="yard", box="detection 1")
+    expect(page.locator("#viewer .target:hover")).to_have_count(1)
+    expect(page.locator("#viewer tr.active")).to_contain_text("detection 1")
+
 
 def test_zoom_keeps_the_point_under_the_pointer(page, visit, yard):
     def missed():

@@ -69,10 +69,11 @@ export function Frame(properties) {
   const active = pointedAt ?? picked;
   const isActive = (box) => box === active || box.id === active?.partner;
   const shape = (box) => html`<${Shape} key=${box.id} box=${box} isActive=${isActive(box)} />`;
-  // Small ones lie on top, so that each can be reached.
+  // Small ones lie on top, so that each can be reached. Pointing takes a move: a pointer left where
+  // it opened the viewer also enters a box, and would take the highlight from the one asked for.
   const target = (box) => html`
     <${Target} key=${box.id} box=${box}
-      onPointerEnter=${() => onPoint(box)} onPointerLeave=${() => onPoint(null)}
+      onPointerMove=${() => onPoint(box)} onPointerLeave=${() => onPoint(null)}
       onClick=${() => wasDragged() || onPick(box)}>
       <title>${summaryOf(box)}</title>
     <//>`;

@@ -32,7 +32,7 @@ export function Side({ name, heading, boxes, hidden, picked: pickedId, onPick, .
   const describe = (box) => ({
     key: box.id,
     class: box === (pointedAt ?? picked) ? "active" : null,
-    onPointerEnter: () => point(box),
+    onPointerMove: () => point(box), // not on entering, as in Frame
     onPointerLeave: () => point(null),
     onClick: () => onPick(box),
   });
