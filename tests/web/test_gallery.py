@@ -16,7 +16,8 @@ def captions(page):
 
 
 def test_a_cell_a_class_a_slice_and_a_kind_lead_to_their_examples(page, visit, cameras):
-    send(cameras, 24, 2, called=1, score=0.95, tags={"camera": "gate"})
+    long = "COCO_val2014_000000000761.jpg"
+    send(cameras, 24, 2, called=1, score=0.95, tags={"camera": "gate"}, file_name=long)
     mistaken = ["dog 0.95 on cat"] * 2
     visit(cameras)
     matrix = page.locator("#confusion .nsewdrag")
@@ -24,6 +25,7 @@ def test_a_cell_a_class_a_slice_and_a_kind_lead_to_their_examples(page, visit, c
     matrix.click(position={"x": size["width"] / 2, "y": size["height"] / 6}, force=True)
     expect(page.locator("#gallery h2")).to_have_text("cat called dog")
     expect(captions(page)).to_have_text(mistaken)
+    expect(page.locator(".tile").first.get_by_title(long)).to_contain_text("…0000761.jpg")
 
     for panel, name in (("classes", "cat"), ("groups", "gate")):
         page.go_back()

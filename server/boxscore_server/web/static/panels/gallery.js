@@ -1,6 +1,6 @@
 // Examples of errors, each cropped to its object.
 
-import { facts, imageName, overlapName, scoresCounted, share } from "../format.js";
+import { facts, imageName, overlapName, scoresCounted, share, shortened } from "../format.js";
 import { Chooser, namesAsOptions } from "../parts/fields.js";
 import { Link, go, usePlace } from "../place.js";
 import { useAnswer } from "../session/answer.js";
@@ -20,6 +20,7 @@ const NAME = "gallery";
 const PAGE_SIZE = 24;
 const TILE = { width: 100, height: 100 };
 const TILE_PIXELS = 320;
+const LONGEST_NAME = 24; // which fits the narrowest tile
 
 function caption({ detected, labelled }) {
   if (!detected) return labelled.name;
@@ -33,6 +34,7 @@ function Tile({ row, settings }) {
   const overlap = iou != null && `${overlapName(settings)} ${share(iou)}`;
   const { answer: picture, refusal } = usePicture(row, { size: TILE_PIXELS, region: crop });
   const { transform } = new Projection(crop, stretchOf(picture), TILE);
+  const name = imageName(row);
   const boxes = [
     labelled && describe(labelled, "object"),
     detected && describe(detected, "detection"),
@@ -48,7 +50,9 @@ function Tile({ row, settings }) {
       </svg>
       <strong>${caption(row)}</strong>
       <span>${facts(verdictOf(detected ?? labelled), overlap)}</span>
-      <span>${facts(imageName(row), refusal && "no picture")}</span>
+      <span title=${facts(name, refusal?.message)}>
+        ${facts(shortened(name, LONGEST_NAME), refusal && "no picture")}
+      </span>
     <//>`;
 }
 
