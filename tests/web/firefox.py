@@ -14,9 +14,11 @@ from benchmarks.processes import wait_until
 
 from ..support import require_program
 
+_VIEWPORT = {"width": 1300, "height": 2000}  # the live page loads only the panels on screen
 
-def evaluate_in_firefox(url, script):
-    """Open `url`, and return the JSON that `script`'s promise resolves to."""
+
+def evaluate_in_firefox(urls, script):
+    """Open each of `urls`, and return the JSON that `script`'s promise resolves to in each."""
     with tempfile.TemporaryDirectory() as profile:
         flags = ["--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0"]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -26,12 +28,12 @@ def evaluate_in_firefox(url, script):
                 wait_until(lambda: note.exists() and note.stat().st_size, what="Firefox")
                 address = "ws://{ws_host}:{ws_port}/session".format(**json.loads(note.read_text()))
                 with ThreadPoolExecutor() as thread:  # Playwright holds this thread's event loop
-                    return thread.submit(asyncio.run, _evaluate(address, url, script)).result()
+                    return thread.submit(asyncio.run, _evaluate(address, urls, script)).result()
             finally:
                 firefox.terminate()
 
 
-async def _evaluate(address, url, script):
+async def _evaluate(address, urls, script):
     numbers = itertools.count()
     async with aiohttp.ClientSession() as client, client.ws_connect(address) as socket:
 
@@ -41,14 +43,18 @@ async def _evaluate(address, url, script):
             assert reply["type"] == "success", reply
             return reply["result"]
 
+        async def evaluate_at(url):
+            tab = (await command("browsingContext.create", type="tab"))["context"]
+            await command("browsingContext.setViewport", context=tab, viewport=_VIEWPORT)
+            await command("browsingContext.navigate", context=tab, url=url, wait="complete")
+            outcome = await command(
+                "script.evaluate",
+                expression=f"({script}).then(JSON.stringify)",
+                target={"context": tab},
+                awaitPromise=True,
+            )
+            assert outcome["type"] == "success", outcome
+            return json.loads(outcome["result"]["value"])
+
         await command("session.new", capabilities={})
-        tab = (await command("browsingContext.create", type="tab"))["context"]
-        await command("browsingContext.navigate", context=tab, url=url, wait="complete")
-        outcome = await command(
-            "script.evaluate",
-            expression=f"({script}).then(JSON.stringify)",
-            target={"context": tab},
-            awaitPromise=True,
-        )
-        assert outcome["type"] == "success", outcome
-        return json.loads(outcome["result"]["value"])
+        return [await evaluate_at(url) for url in urls]

@@ -73,13 +73,17 @@ def test_it_shows_the_dashboards_view_of_the_query(page, open_report):
     expect(page.locator("#gallery .pager")).to_contain_text("holds only the first 12")
 
 
-def test_it_opens_from_a_file_in_firefox(tmp_path):
-    save_picture(tmp_path / "a.png")
+def test_it_and_the_live_page_work_in_firefox(tmp_path, server, new_session, pictures):
+    save_picture(pictures / "fox.png")
+    sides = Detections([BOX], [0.9], [1]), GroundTruth([BOX], [0])
     evaluator = Evaluator(box_format="xywh", classes=["cat", "dog"])
-    evaluator.add("a", Detections([BOX], [0.9], [1]), GroundTruth([BOX], [0]), file_name="a.png")
-    write_report(evaluator, tmp_path / "out.html", title="A run", images=tmp_path)
+    evaluator.add("a", *sides, file_name="fox.png")
+    write_report(evaluator, tmp_path / "out.html", title="A run", images=pictures)
+    session = new_session(classes=["cat", "dog"])
+    with session.stream() as stream:
+        stream.add("a", *sides, file_name="fox.png")
     seen = evaluate_in_firefox(
-        (tmp_path / "out.html").as_uri(),
+        [(tmp_path / "out.html").as_uri(), f"{server.dashboard}/#session={session.name}"],
         """(async () => {
             const find = async (selector) => {
                 while (!document.querySelector(selector)) await new Promise(r => setTimeout(r, 20));
@@ -94,7 +98,7 @@ def test_it_opens_from_a_file_in_firefox(tmp_path):
             return [tick, label, picture.getBoundingClientRect().width > 200];
         })()""",
     )
-    assert seen == ["cat", "dog 0.90", True]
+    assert seen == [["cat", "dog 0.90", True]] * 2
 
 
 def test_names_with_markup_show_as_text(page, open_report):
