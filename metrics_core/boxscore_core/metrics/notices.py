@@ -41,7 +41,7 @@ def data_notices(scope: Scope) -> list[Notice]:
     waiting = selection.waiting_for_detections + selection.waiting_for_truth
     if Filter.of(scope.settings)._replace(last=None) != Filter() and not waiting:
         return [notice("no_match", 0, "No image matches the filter."), *notices]
-    return [notice("no_images", 0, "No image has both detections and ground truth yet."), *notices]
+    return [notice("no_images", 0, "No image has both predictions and ground truth yet."), *notices]
 
 
 def size_notices(scope: Scope, consequence: str) -> list[Notice]:

@@ -26,6 +26,7 @@ function useColors() {
   useEffect(() => {
     const follow = () => setIsDark(darkMode.matches);
     darkMode.addEventListener("change", follow);
+    follow(); // it may have changed since the first render
     return () => darkMode.removeEventListener("change", follow);
   }, []);
   return useMemo(() => {

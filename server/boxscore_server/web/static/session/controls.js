@@ -35,7 +35,7 @@ function BestThreshold() {
   const apply = () => requery({ score: asTyped(best.score_threshold) });
   return html`
     <button ref=${ref} disabled=${!best} title=${about} onClick=${() => isOutdated || apply()}>
-      Best F1${best && ` at ${best.score_threshold.toFixed(2)}`}
+      Best F1${best && ` at ${best.score_threshold.toPrecision(2)}`}
     </button>`;
 }
 
