@@ -10,7 +10,7 @@ from boxscore import Detections
 
 from ..metrics.test_invariants import everything
 from ..scenes import assert_close, random_images, send
-from ..service.common import BOX, HIT, TRUTH, put
+from ..service.common import BOX, HIT, MISS, TRUTH, put
 from ..service.stores import serving
 
 
@@ -140,3 +140,28 @@ def test_copy_all_resume_and_tokens(cli, monkeypatch):
         put(copy := target.session("live"), "expired", None, TRUTH)
         copy.finish()
         assert (copy.metrics().tp, copy.metrics().fn, len(target.sessions())) == (2, 0, 2)
+
+
+def test_resume_adds_to_a_copy_and_undoes_nothing(cli, new_session):
+    source, other = new_session(on_duplicate="replace"), new_session()
+    put(source, "corrected", MISS, TRUTH)
+    put(source, "labelled late", HIT)
+    with boxscore_server.embedded() as address, boxscore.connect(address) as target:
+        command = "copy", source.name, "--to", address
+        assert cli(*command).code == 0
+        put(copy := target.session(source.name), "corrected", HIT)
+        put(copy, "after the move", HIT, TRUTH)
+        copy.update(score_threshold=0.1)
+        put(source, "labelled late", None, TRUTH)
+        put(source, "meanwhile", HIT, TRUTH)
+        assert "--keep copy" in cli(*command, "--resume").error
+        resumed = cli(*command, "--resume", "--keep", "copy")
+        assert resumed.code == 0 and "keeps its own score_threshold" in resumed.err
+        assert (copy.metrics().tp, copy.info().settings.score_threshold) == (4, 0.1)
+        assert cli(*command, "--resume", "--keep", "original").code == 0
+        assert (copy.metrics().tp, copy.metrics().fn) == (3, 1)
+
+        namesake = target.session(other.name, box_format="xywh")
+        put(other, 1, HIT, TRUTH)
+        assert "another session" in cli("copy", other.name, "--to", address, "--resume").error
+        assert namesake.info().revision == 0
