@@ -113,8 +113,20 @@ def test_a_cvat_group_is_one_mask(write):
     assert masks(path) == [encoded([TRIANGLE, DIAMOND], 20, 40), encoded([TRIANGLE], 20, 40)]
     assert "2 shapes" in read_truth(path, ReadOptions(geometry="mask")).notes[0]
     assert len(objects(path, "box")) == 4
-    for apart in (grouped(box, box), grouped(triangle, diamond.replace('"a"', '"b"'))):
-        assert len(masks(cvat(write, apart))) == 2
+    assert len(masks(cvat(write, grouped(triangle, diamond.replace('"a"', '"b"'))))) == 2
+    left, right = box.replace('xbr="40"', 'xbr="9"'), box.replace('xtl="0"', 'xtl="9"')
+    assert masks(cvat(write, grouped(left, right))) == masks(cvat(write, box))
+
+    def marked(shape, name, value):
+        tag = shape[1:].split()[0]
+        return grouped(shape).replace(
+            "/>", f'><attribute name="{name}">{value}</attribute></{tag}>'
+        )
+
+    path = cvat(write, marked(triangle, "is_crowd", "false") + marked(box, "is_crowd", "true"))
+    assert [one.crowd for one in objects(path, "mask")] == [True]
+    with pytest.raises(FormatError, match="differ in their score"):
+        masks(cvat(write, marked(triangle, "score", 0.5) + marked(diamond, "score", 0.6)))
 
     places, pixels = [(5, 2), (6, 2), (5, 4), (37, 18)], np.zeros((20, 40), np.uint8, order="F")
     for left, top in places:

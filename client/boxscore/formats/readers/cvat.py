@@ -26,6 +26,7 @@ _ATTRIBUTES = {
     "ellipse": ("cx", "cy", "rx", "ry"),
     "mask": ("left", "top", "width", "height"),
 }
+_UNMARKED = (None, "0", "false")  # CVAT writes every attribute, with its default
 _WITH_AREA = ("polygon", *_ATTRIBUTES)
 
 # An image's position, a label and a shape.
@@ -64,26 +65,26 @@ def _read(source: Source, files: list[File]) -> Annotations:
         lacking = "skeleton" if source.geometry == "keypoints" else "area"
         source.note(f"left out {count} <{tag}> with no {lacking} in {file}")
     if merged := sum(not own for own in parts.values()):
-        source.note(f"{counted(merged, 'shape')} in {file} joined another of its group and label")
+        source.note(
+            f"{counted(merged, 'shape')} in {file} joined another of its group and label; "
+            "a box adds no pixels to a group that has other shapes"
+        )
     return side
 
 
 def _parts_of_masks(found: Shapes) -> dict[Element, list[Element]]:
-    """As in CVAT's own COCO export, a group is one object, and a box in it only frames it.
-
-    The group's first outline has all of them, and its other shapes have none.
-    """
+    """As in CVAT's own COCO export, a group is one object. Its first shape has all its parts."""
     groups: dict[tuple[int, str | None, str], list[Element]] = {}
     for image, label, shape in found:
         # In a video, the track has it.
         group = shape.get("group_id") or next(shape.iterancestors()).get("group_id", "0")
         if group != "0" and shape.tag in _WITH_AREA:
             groups.setdefault((image, label, group), []).append(shape)
-    parts: dict[Element, list[Element]] = {}
-    for members in groups.values():
-        if drawn := [shape for shape in members if shape.tag != "box"]:
-            parts |= {shape: drawn if shape is drawn[0] else [] for shape in members}
-    return parts
+    return {
+        shape: members if shape is members[0] else []
+        for members in groups.values()
+        for shape in members
+    }
 
 
 def _images(source: Source, root: Element, file: File) -> tuple[list[Image], Shapes]:
@@ -152,14 +153,16 @@ def _pose(label: str | None, shape: Element, order: list[str | None] | None) -> 
             raise BadBox("a skeleton's point needs an x and a y")
         triples += [*place, 1 if point.get("occluded") == "1" else 2]
         labelled += place
-    return _box(label, shape, shapes.polygon_box(labelled * 2))._replace(outline=triples)
+    return _box(label, [shape], shapes.polygon_box(labelled * 2))._replace(outline=triples)
 
 
 def _shaped_box(label: str | None, parts: list[Element], geometry: str, size: Size | None) -> Box:
-    box, *_ = [_box(label, part, _corners(part)) for part in parts]
+    drawn = [part for part in parts if part.tag != "box"] or parts
+    corners, *_ = map(_corners, drawn)
+    box = _box(label, parts, corners)
     if geometry == "box":
         return box
-    own = [_outline(part, geometry, size) for part in parts]
+    own = [_outline(part, geometry, size) for part in drawn]
     return box._replace(
         outline=outlines.united(own) if geometry == "mask" else own[0], is_boxless=True
     )
@@ -193,15 +196,25 @@ def _outline(shape: Element, geometry: str, size: Size | None) -> Any:
     return outlines.pasted(patch, left, top, size)
 
 
-def _box(label: str | None, shape: Element, corners: shapes.Corners) -> Box:
+def _marks(shape: Element) -> dict[str, str | None]:
     own = {item.get("name", "").lower(): item.text for item in shape.iterchildren("attribute")}
-    return Box(
-        label,
-        corners,
-        score=shape.get("score") or own.get("score") or own.get("confidence"),
-        difficult=own.get("difficult"),
-        crowd=own.get("iscrowd") or own.get("is_crowd"),
-    )
+    return {
+        "score": shape.get("score") or own.get("score") or own.get("confidence"),
+        "difficult": own.get("difficult"),
+        "crowd": own.get("iscrowd") or own.get("is_crowd"),
+    }
+
+
+def _box(label: str | None, parts: list[Element], corners: shapes.Corners) -> Box:
+    """A mark on any part is the whole object's."""
+    marks, *others = map(_marks, parts)
+    for other in others:
+        for name, value in other.items():
+            if value is not None and marks[name] in _UNMARKED:
+                marks[name] = value
+            elif value not in (*_UNMARKED, marks[name]):
+                raise BadBox(f"the shapes of its group differ in their {name}")
+    return Box(label, corners, **marks)
 
 
 def _corners(shape: Element) -> shapes.Corners:
