@@ -156,6 +156,8 @@ def test_two_sessions_share_classes_by_name_and_sparse_labels_work():
     answer = first.drift(other=second)
     assert (answer.classes, answer.scores, answer.per_class["cat"].per_image) == (0, 1, 300)
     assert {notice.code for notice in answer.notices} == {"few_images"}
+    empty = first.drift(other=Evaluator(box_format="xywh"))
+    assert "reference has no images" in empty.notices[-1].message
 
 
 def test_windows_of_images_break_ties_in_time_by_id():

@@ -64,7 +64,7 @@ def test_a_mask_sent_again_is_changed_only_if_its_pixels_are():
         return GroundTruth(None, [0], masks=[{"size": [4, 5], "counts": list(counts)}])
 
     evaluator = Evaluator(geometry="mask")
-    for counts in ([2, 3, 4, 11], [2, 3, 4, 11, 0], [1, 0, 1, 3, 4, 11]):
+    for counts in ([2, 3, 4, 11], [2, 3, 4, 11, 0], [1, 0, 1, 3, 4, 11], [2, 1, 0, 2, 4, 11]):
         evaluator.add(1, None, truth(*counts))
         evaluator.flush()
     with pytest.raises(ImagesRefused, match="already stored"):

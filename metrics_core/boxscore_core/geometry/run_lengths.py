@@ -116,26 +116,35 @@ def read_edges(texts: Texts, row: int, edges: Array) -> int:
 
 
 @step
+def _drop_empty_runs(edges: Array, count: int) -> int:
+    """So that equal pixels have equal edges. Returns how many are left."""
+    repeats = 0
+    for n in range(count - 1):
+        repeats += edges[unsigned(n)] == edges[unsigned(n + 1)]
+    if not repeats:
+        return count
+    kept = 0
+    for n in range(count):
+        if kept and edges[kept - 1] == edges[n]:
+            kept -= 1
+        else:
+            edges[kept], kept = edges[n], kept + 1
+    return kept
+
+
+@step
 def _describe(edges: Array, count: int, height: int, row: int, out: Examined) -> None:
-    first, last = 0, count - 1  # the outermost edges of runs that are not empty
-    while first < last and edges[first] == edges[first + 1]:
-        first += 2
-    while first < last and edges[last] == edges[last - 1]:
-        last -= 2
-    if first > last:
-        return
     pixels, digest, top, bottom = 0, 0, height, 0
     reciprocal = (1 << _RECIPROCAL_BITS) // height + 1
     for n in range(count >> 1):  # with no branch, so that it becomes vector code
         start, stop = edges[unsigned(2 * n)], edges[unsigned(2 * n + 1)]
         y = start - (start * reciprocal >> _RECIPROCAL_BITS) * height  # far quicker than `%`
-        top = min(top, y if start < stop else height)
-        bottom = max(bottom, y + stop - start if start < stop else 0)
+        top, bottom = min(top, y), max(bottom, y + stop - start)
         pixels += stop - start
-        digest += mix(mix(start << 31, stop), 1) if start < stop else 0
+        digest += mix(mix(start << 31, stop), 1)
     if bottom > height:  # a run goes on into the next column
         top, bottom = 0, height
-    left, right = edges[first] // height, (edges[last] - 1) // height + 1
+    left, right = edges[0] // height, (edges[count - 1] - 1) // height + 1
     out.bounds[row, 0], out.bounds[row, 1] = left, top
     out.bounds[row, 2], out.bounds[row, 3] = right - left, bottom - top
     out.areas[row], out.digests[row] = pixels, mix(out.digests[row], digest)
@@ -154,7 +163,9 @@ def examine_masks(
                 out.faults[row] = WRONG_TOTAL if count else GARBLED
             else:
                 out.digests[row] = mix(height, width)
-                _describe(positions, count & ~1, height, row, out)
+                edges = _drop_empty_runs(positions, count & ~1)
+                if edges > 0:
+                    _describe(positions, edges, height, row, out)
 
 
 @step

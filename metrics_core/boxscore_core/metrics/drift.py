@@ -195,7 +195,9 @@ def drift(
         notice(
             "few_images",
             count,
-            f"The {name} has only {count:,} images, so chance may explain this.",
+            f"The {name} has only {count:,} images, so chance may explain this."
+            if count
+            else f"The {name} has no images, so there is nothing to compare.",
         )
         for name, count in (("window", len(images)), ("reference", len(reference.images)))
         if count < _FEWEST_IMAGES
