@@ -8,6 +8,7 @@ from boxscore.formats import Dataset
 from boxscore.model.batches import join_batches, sides_of
 from boxscore.model.inputs import ABSENT
 from boxscore.model.results import SessionSettings
+from boxscore.model.shapes import COCO_SIGMAS
 
 from .fitting import to_pixels
 from .images import choose
@@ -43,6 +44,8 @@ def download(session: boxscore.Session, include_waiting: bool) -> Dataset:
         data.truth.area = np.where(data.truth.area == ABSENT, np.nan, data.truth.area)
     if data.truth and _has_difficult_objects(data.truth):
         data.notes.append("pycocotools counts difficult objects, as --include-difficult does")
+    if data.sigmas:
+        data.notes.append('pycocotools needs the categories\' "sigmas" as params.kpt_oks_sigmas')
     return data
 
 
@@ -60,6 +63,7 @@ def as_dataset(
         batch.ground_truth,
         file_names=None if batch.file_names is None else [n or None for n in batch.file_names],
         geometry=settings.geometry,
+        sigmas=None if settings.sigmas in ([], list(COCO_SIGMAS)) else settings.sigmas,
         frequencies=settings.frequencies,
     )
     data = choose(data, images)

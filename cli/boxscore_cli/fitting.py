@@ -29,7 +29,7 @@ def fit_to_session(data: Dataset, settings: SessionSettings) -> None:
         _to_turned_rectangles(data)
     if data.normalized == settings.normalized or not any(_sides_with_rows(data)):
         return
-    if data.sizes is None:  # Which is also the only reason that files are left in fractions.
+    if data.sizes is None or not data.sizes.all():  # as whenever files are left in fractions
         units = {True: "fractions of the image", False: "pixels"}
         raise Failure(
             f"the files hold {units[data.normalized]} and the session {units[settings.normalized]}"

@@ -10,6 +10,7 @@ import click
 from . import files, remote
 from .flags import Flags
 from .kernels import compile_if_needed
+from .terminal import note
 
 if TYPE_CHECKING:
     import boxscore
@@ -25,9 +26,16 @@ def evaluators_of_files(
 ) -> list[Evaluator]:
     """One for each model's detections. A flag need apply to only one of them."""
     loaded = files.read_to_score(truth, models, reading, **fit)
+    from boxscore.formats import ReadOptions
+
     from . import local
 
-    return [local.from_dataset(data) for data in loaded]
+    evaluators = []
+    for data in loaded:
+        told = len(data.notes)
+        evaluators.append(local.from_dataset(data, ReadOptions(**reading)))
+        note(*data.notes[told:])
+    return evaluators
 
 
 def evaluator_of_session(session: boxscore.Session) -> Evaluator:

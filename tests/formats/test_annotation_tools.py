@@ -15,7 +15,7 @@ def test_voc_reads_objects_and_not_their_parts(write):
     write("set/README.txt", "About this set")
     data = read_truth("set")
     assert objects(data) == [("a", "person", CORNERS)]
-    assert (data.image_ids, data.sizes) == (["a", "b"], None)
+    assert (data.image_ids, data.sizes.tolist()) == (["a", "b"], [[100, 200], [0, 0]])
     assert data.truth.difficult.tolist() == [True]
 
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from boxscore.formats import FormatError, ReadOptions, load, read_truth
@@ -116,3 +118,40 @@ def test_lists_of_objects_that_differ_in_length(write):
     record = {"file_name": "a.png", "objects": {"bbox": [[1, 2, 3, 4]], "categories": [0, 1]}}
     with pytest.raises(FormatError, match=r'metadata\.jsonl, line 1: "objects" must hold'):
         read_truth(write("metadata.jsonl", record))
+
+
+def test_null_lists_are_no_objects_and_a_name_beats_a_number(write):
+    named = {"bbox": [[10, 20, 30, 40]], "category": [7], "category_name": ["cat"]}
+    records = [{"file_name": "a.png", "objects": named}]
+    records.append({"file_name": "b.png", "objects": dict.fromkeys(named)})
+    data = read_truth(write("metadata.jsonl", "\n".join(map(json.dumps, records))))
+    assert (objects(data), data.image_ids) == ([("a", "cat", CORNERS)], ["a", "b"])
+
+
+LABEL = {"names": ["dog", "cat"], "_type": "ClassLabel"}
+
+
+@pytest.mark.parametrize(
+    "feature",
+    [{"feature": {"category": LABEL}}, [{"category": LABEL}], {"category": {"feature": LABEL}}],
+)
+def test_a_data_sets_metadata_names_its_classes(tmp_path, feature):
+    row = {"file_name": "a.png", "objects": {"bbox": [[10, 20, 30, 40]], "category": [1]}}
+    metadata = {"huggingface": json.dumps({"info": {"features": {"objects": feature}}})}
+    pq.write_table(pa.Table.from_pylist([row], metadata=metadata), path := tmp_path / "a.parquet")
+    assert objects(read_truth(path)) == [("a", "cat", CORNERS)]
+
+
+def test_shapes_on_one_of_several_pictures_are_not_moved_to_another(write):
+    def read(data, *views):
+        drawn = {"result": [result(to_name=view) for view in views]}
+        return read_truth(write("tasks.json", [{"data": data, "annotations": [drawn]}]))
+
+    assert read({"map": "m.jpg", "image": "a.jpg"}, "view").image_ids == ["a"]
+    for data, *views in (
+        ({"left": "a.jpg", "right": "b.jpg"}, "right"),
+        ({"image": "a.jpg", "right": "b.jpg"}, "right"),
+        ({"image": "a.jpg", "image2": "b.jpg"}, "first", "second"),
+    ):
+        with pytest.raises(FormatError, match="several pictures"):
+            read(data, *views)

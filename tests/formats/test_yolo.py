@@ -223,3 +223,17 @@ def test_many_batches_of_files_give_what_one_does(write, monkeypatch):
     monkeypatch.setattr(text_columns, "_BATCH_BYTES", 10)
     in_batches = read_detections("d")
     assert (found(in_batches), in_batches.notes) == (found(whole), whole.notes)
+
+
+@pytest.mark.parametrize("shape", ["0.25 0.2 0.3 0.2", "0.1 0.1 0.4 0.1 0.4 0.3 0.1 0.3"])
+def test_a_track_id_is_never_a_score(write, shape):
+    size = ReadOptions(image_size=(100, 200))
+    write("pred/a.txt", f"0 {shape} 0.9 1\n0 {shape} 0.8 2\n")
+    assert found(read_detections("pred", size)) == [
+        ("a", "0", [10, 20, 40, 60], score) for score in (0.9, 0.8)
+    ]
+    write("pred/a.txt", f"0 {shape} 1\n0 {shape} 2\n")
+    with pytest.raises(FormatError, match="save_conf=True"):
+        read_detections("pred", size)
+    stated = read_detections("pred", ReadOptions(score_column="last"))
+    assert stated.detections.scores.tolist() == [1, 2]

@@ -27,16 +27,6 @@ PATCH = np.array([[1, 1, 0], [0, 1, 1]], np.uint8)  # at x 5, y 2
 PAINTED = {"size": [20, 40], "counts": [102, 1, 19, 2, 19, 1, 656]}
 
 
-@pytest.fixture
-def write(tmp_path):
-    def written(name, text):
-        (path := tmp_path / name).parent.mkdir(exist_ok=True)
-        path.write_text(text if isinstance(text, str) else json.dumps(text))
-        return path
-
-    return written
-
-
 def objects(path, geometry, **options):
     data = read_truth(path, ReadOptions(geometry=geometry, **options))
     return from_dataset(data).image(data.image_ids[0]).objects

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     import boxscore
     from boxscore.formats import Dataset
 
+_IDS_DIFFER = "if they are the same images, their ids differ; see --image-key"
+
 _settings = Bundle(
     "settings",
     "For a new session",
@@ -91,7 +93,12 @@ def push(
         sent, refusals = len(data.image_ids), upload(session, data, tags)
 
     # A session with refused images stays open for their corrections.
-    info = session.finish() if finish and not refusals else session.info()
+    info = session.info()
+    counts = info.images
+    if finish and counts.waiting_for_detections and counts.waiting_for_truth and not counts.scored:
+        raise Failure(f"the session is left open, since no image has both sides: {_IDS_DIFFER}")
+    if finish and not refusals:
+        info = session.finish()
     emit(
         {"sent": sent, "refused": [r._asdict() for r in refusals], "session": info.to_dict()},
         f"Sent {counted(sent, 'image')}\n\n{sessions_table([info])}",
@@ -99,7 +106,10 @@ def push(
     )
     if refusals:
         raise Failure(f"{len(refusals):,} of {sent:,} were not stored; {refusals[0].message}")
-    _explain_waiting(info.images, pushed_detections=detections is not None)
+    if counts.waiting_for_detections and counts.waiting_for_truth:
+        note(f"some images have only detections and others only truth: {_IDS_DIFFER}")
+    else:
+        _explain_waiting(info.images, pushed_detections=detections is not None)
 
 
 def _open(
@@ -111,6 +121,8 @@ def _open(
     reading: Flags,
 ) -> tuple[boxscore.Session, Dataset]:
     """The session, and the files in its terms. Unreadable files create no session."""
+    from boxscore.model.shapes import COCO_SIGMAS
+
     from ..fitting import fit_to_session
     from ..upload import declarations, named_classes
 
@@ -127,10 +139,18 @@ def _open(
         raise Failure(f"{model.name!r} is a classification session, and files hold boxes")
     if (geometry := reading.setdefault("geometry", fit.geometry)) != fit.geometry:
         raise Failure(f"the geometry of {model.name!r} is {fit.geometry}, not {geometry}")
-    if fit.sigmas and reading.setdefault("sigmas", fit.sigmas) != fit.sigmas:
-        raise Failure(f"{model.name!r} has other sigmas: {fit.sigmas}")
+    given, sigmas = reading.get("sigmas"), fit.sigmas or list(COCO_SIGMAS)
+    if geometry == "keypoints":
+        reading.setdefault("sigmas", sigmas)
     box_format = None if geometry == "oriented" else fit.box_format
     data = files.read(truth, detections, reading, classes=fit.classes, box_format=box_format)
+    if list(given or data.stated_sigmas or sigmas) != sigmas:
+        raise Failure(
+            f"{model.name!r} has other sigmas, {sigmas}: give those as --sigmas, or start a "
+            "session with the truth"
+        )
+    if data.frequencies.items() - fit.frequencies.items():
+        note("the session began without these frequencies, which APr, APc and APf need")
     fit_to_session(data, fit)
     if not fit.classes and (named := named_classes(data)):
         numbers = ", ".join(f"{text!r} as {label}" for label, text in list(named.items())[:3])
@@ -140,12 +160,7 @@ def _open(
 
 
 def _explain_waiting(images: boxscore.results.ImageCounts, pushed_detections: bool) -> None:
-    if images.waiting_for_detections and images.waiting_for_truth:
-        note(
-            "some images have only detections and others only truth; if they are the same "
-            "images, their ids differ: see --image-key"
-        )
-    elif images.waiting_for_detections and (pushed_detections or images.scored):
+    if images.waiting_for_detections and (pushed_detections or images.scored):
         note(
             f"no detections yet for {counted(images.waiting_for_detections, 'image')}; if the "
             "model found nothing there, `boxscore sessions finish` counts them as all missed"

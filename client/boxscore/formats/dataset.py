@@ -19,7 +19,8 @@ class Dataset:
     box_format: str
     # True only when the boxes are fractions of images whose sizes are not all known.
     normalized: bool = False
-    # (images, 2): width and height, when every image's is known.
+    # (images, 2): width and height, or 0, 0 where unknown. None if all are; with
+    # `normalized`, if any is.
     sizes: NDArray[np.float64] | None = None
     detections: Detections | None = None
     truth: GroundTruth | None = None
@@ -33,6 +34,8 @@ class Dataset:
     geometry: str = "box"
     # None stands for COCO's.
     sigmas: list[float] | None = None
+    # Those that the files state, which the option overrides.
+    stated_sigmas: list[float] | None = None
     # LVIS's "r", "c" or "f", by label.
     frequencies: dict[int, str] = field(default_factory=dict)
     # The boxes were taken from masks, which both sides have. COCO sizes such detections by mask.

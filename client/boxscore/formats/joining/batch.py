@@ -34,12 +34,13 @@ def join(sides: list[Annotations], classes: ClassTable, box_format: str | None) 
 
     file_names = [image.file_name and encodable(image.file_name) for image in first.images]
     videos = [image.video and encodable(image.video) for image in first.images]
+    is_unknown = np.isnan(sizes)
     data = Dataset(
         image_ids(first),
         dict(sorted(classes.names.items())),
         box_format,
         normalized,
-        None if np.isnan(sizes).any() else sizes,
+        None if is_unknown.all() or (normalized and is_unknown.any()) else np.nan_to_num(sizes),
         file_names=file_names if any(file_names) else None,
         videos=videos if any(videos) else None,
     )

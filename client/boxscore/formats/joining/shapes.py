@@ -31,14 +31,13 @@ def add_shapes(data: Dataset, sides: list[Annotations]) -> None:
         if side.boxless is not None:
             columns.boxes = np.where(side.boxless[:, None], ABSENT, columns.boxes)
     if data.geometry == "keypoints":
-        data.sigmas = _sigmas(sides)
+        data.stated_sigmas = next(filter(None, (side.source.sigmas for side in sides)), None)
+        data.sigmas = list(source.use("sigmas") or data.stated_sigmas or ()) or _sigmas(sides)
 
 
 def _sigmas(sides: list[Annotations]) -> list[float] | None:
+    """Where none are stated."""
     source = sides[0].source
-    stated = source.use("sigmas") or next(filter(None, (s.source.sigmas for s in sides)), None)
-    if stated:
-        return list(stated)
     poses: list[Any] = [side.outlines for side in sides]
     counts = np.unique(np.concatenate([rows.lengths for rows in poses])) // NUMBERS_PER_KEYPOINT
     if len(counts) > 1:

@@ -10,7 +10,7 @@ import numpy as np
 from boxscore.formats import shapes
 from boxscore.formats.annotations import Annotations, Category, Image, image_size
 from boxscore.formats.class_names import class_name
-from boxscore.formats.errors import BadBox, FormatError, examples, shown
+from boxscore.formats.errors import BadBox, FormatError, counted, examples, shown
 from boxscore.formats.files import File
 from boxscore.formats.readers import json_documents as documents
 from boxscore.formats.readers.assembly import Box, BoxList
@@ -78,17 +78,23 @@ def _any_records(source: Source, file: File) -> Records:
         records = documents.objects_in(source, listed, file, "annotation")
     images: dict[Image, int] = {}
     boxes, enclosed = BoxList(source), Counter[str]()
-    first = None
+    first, turned = None, 0
     for place, record in records:
         first = first or record
+        turned += type(own := record.get("attributes")) is dict and bool(own.get("rotation"))
         try:
             image = images.setdefault(_image(record), len(images))
         except BadBox as fault:
             source.reject(f"{place}: {fault}")
         else:
-            boxes.add(place, image, _box, record, enclosed, source.geometry)
+            boxes.add(place, image, _box, record, enclosed, source)
     for shape, count in enclosed.items():
         shapes.note_enclosed(source, count, shape)
+    if turned and source.geometry == "box":
+        source.note(
+            f"{source} has {counted(turned, 'box', 'boxes')} with CVAT's rotation, which is left "
+            "out as pycocotools leaves it; --geometry oriented reads it"
+        )
     side = boxes.assemble(list(images), ("xywh",))
     side.holds = geometry_shown(msgspec.json.encode(first))
     return Records(side, tables.get("images"), tables.get("categories"))
@@ -101,7 +107,8 @@ def _image(record: Record) -> Image:
     return Image(None if id_ is None else image_id(id_), name, file_name=name)
 
 
-def _box(record: Record, enclosed: Counter[str], geometry: str) -> Box:
+def _box(record: Record, enclosed: Counter[str], source: Source) -> Box:
+    geometry = source.geometry
     # CVAT keeps a shape's own fields under "attributes".
     if isinstance(record.get("attributes"), dict):
         record = record["attributes"] | record
@@ -110,7 +117,7 @@ def _box(record: Record, enclosed: Counter[str], geometry: str) -> Box:
         geometry == "keypoints" and record.get("num_keypoints") == 0 and any(outline[2::3])
     )
     if not (box := record.get("bbox")):
-        shape, (left, top, right, bottom) = _other_shape(record)
+        shape, (left, top, right, bottom) = _other_shape(record, source.scored)
         box = [left, top, right - left, bottom - top]
         enclosed[shape] += 1
     return Box(
@@ -125,7 +132,7 @@ def _box(record: Record, enclosed: Counter[str], geometry: str) -> Box:
     )
 
 
-def _other_shape(record: Record) -> tuple[str, shapes.Corners]:
+def _other_shape(record: Record, is_detection: bool) -> tuple[str, shapes.Corners]:
     """What stands in for a missing "bbox", and the box around it."""
     match record:
         case {"segmentation": dict(mask)} if mask:
@@ -136,8 +143,10 @@ def _other_shape(record: Record) -> tuple[str, shapes.Corners]:
             return "oriented shape", shapes.polygon_box(corners)
         case {"rbox": [_, _, _, _, _] as turned} | {"obb": [_, _, _, _, _] as turned}:
             return "oriented shape", shapes.turned_box(*finite_numbers(turned))
-        case {"keypoints": list(triples)} if len(triples) % 3 == 0:
-            return "pose", shapes.polygon_box([v for n, v in enumerate(triples) if n % 3 < 2])
+        case {"keypoints": [_, *_] as triples} if len(triples) % 3 == 0:
+            points = np.reshape(finite_numbers(triples), (-1, 3))
+            places = points[(points[:, 2] > 0) | is_detection, :2].ravel().tolist()
+            return "pose", shapes.polygon_box(places * 2 or [0] * 4)
     raise BadBox('there is no "bbox", and no other shape to take one from')
 
 
@@ -167,7 +176,7 @@ def _attach_images(side: Annotations, entries: list[Record], place: str) -> None
         except BadBox as fault:
             raise FormatError(f"{place}: {fault}") from None
         image = Image(id_, name, size, None, file_name or (name and name.rpartition("/")[2]), video)
-        if "neg_category_ids" in entry:
+        if not entry.keys().isdisjoint(_LVIS_LISTS):
             verified, partly = (_classes_in(entry, key, place) for key in _LVIS_LISTS)
             image = image._replace(verified=verified, not_exhaustive=partly)
         if table.setdefault(str(id_), image) != image:
@@ -194,6 +203,8 @@ def _attach_categories(side: Annotations, entries: list[Record], place: str) -> 
             raise FormatError(f"{place}: two different classes have the id {shown(entry['id'])}")
         if entry.get("frequency") in ("r", "c", "f"):
             side.frequencies[category] = entry["frequency"]
+    if side.source.geometry == "keypoints":
+        side.source.sigmas = _sigmas_in(entries, place) or side.source.sigmas
     if side.frequencies and not side.source.scored:
         side.source.note(
             f"{side.source} has LVIS's labels of whole images, which only --protocol lvis uses"
@@ -205,6 +216,14 @@ def _attach_categories(side: Annotations, entries: list[Record], place: str) -> 
     used = [category.name or category.id for category in side.categories]
     found = _look_up(side, "category", used, position, place)
     side.categories, side.category, side.lists_categories = list(table.values()), found, True
+
+
+def _sigmas_in(categories: list[Record], place: str) -> list[float] | None:
+    first, *others = [entry["sigmas"] for entry in categories if entry.get("sigmas")] or [[]]
+    are_numbers = type(first) is list and all(type(one) in (int, float) for one in first)
+    if not are_numbers or any(other != first for other in others):
+        raise FormatError(f'{place}: "sigmas" must be one list of numbers for every class')
+    return first or None
 
 
 def _look_up(

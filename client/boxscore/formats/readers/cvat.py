@@ -109,7 +109,8 @@ def _video(root: Element, file: File) -> tuple[list[Image], Shapes]:
         for shape in track:
             if (frame := whole_number(shape.get("frame"))) is None:
                 raise FormatError(f"{file}, line {shape.sourceline}: the shape has no frame number")
-            if shape.get("outside") != "1":
+            marked = shape.findall("points") or [shape]  # a skeleton ends point by point
+            if shape.get("outside") != "1" and any(one.get("outside") != "1" for one in marked):
                 tracked.append((frame, track.get("label"), shape))
     first, count = (whole_number(root.findtext(f"meta/*/{key}")) for key in ("start_frame", "size"))
     if (count or 0) > limits.FRAMES:

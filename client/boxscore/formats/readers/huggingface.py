@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from boxscore.formats.annotations import Annotations, Image, image_size
+from boxscore.formats.class_names import class_name, name_categories
 from boxscore.formats.errors import BadBox
 from boxscore.formats.files import File
 from boxscore.formats.image_names import is_plain_integer
@@ -21,7 +22,7 @@ from boxscore.formats.values import text_of
 _KEYS = {
     "bbox": ("bbox", "bboxes", "boxes", "box"),
     "class": (
-        *("category", "categories", "category_name", "label", "labels", "class", "classes"),
+        *("category_name", "category", "categories", "label", "labels", "class", "classes"),
         *("category_id", "category_ids", "class_labels"),
     ),
     "score": ("score", "scores", "confidence"),
@@ -69,6 +70,22 @@ def read_images(
     return side
 
 
+def name_by_features(side: Annotations, metadata: bytes) -> None:
+    """A data set's Parquet files name the numbers of a ClassLabel in their metadata."""
+    try:
+        objects = _item_of(json.loads(metadata)["info"]["features"]["objects"])
+        names = dict(enumerate(map(class_name, _item_of(_parts(objects)["class"])["names"])))
+    except (*PARSE_ERRORS, LookupError, TypeError, AttributeError):  # it has no such feature
+        return
+    if names and not side.source.options.names and not any(c.name for c in side.categories):
+        name_categories(side, names, f"the metadata of {side.source}")
+
+
+def _item_of(feature: Any) -> Any:
+    """Lists are spelled in two ways."""
+    return feature[0] if type(feature) is list else feature.get("feature", feature)
+
+
 def _image(record: Record, folder: str, place: str) -> Image:
     picture = record.get("image")
     name = text_of(
@@ -97,6 +114,8 @@ def _objects(record: Record) -> Iterator[Record]:
         yield from map(_parts, objects)
         return
     columns = _parts(objects) if type(objects) is dict else {}
+    if type(objects) is dict and all(column is None for column in objects.values()):
+        return
     if "bbox" not in columns or not all(
         type(column) is list and len(column) == len(columns["bbox"]) for column in columns.values()
     ):
@@ -106,8 +125,8 @@ def _objects(record: Record) -> Iterator[Record]:
 
 
 def _parts(record: Record) -> dict[str, Any]:
-    found = {part: [record[key] for key in keys if key in record] for part, keys in _KEYS.items()}
-    return {part: values[0] for part, values in found.items() if values and values[0] is not None}
+    found = {part: [record.get(key) for key in keys] for part, keys in _KEYS.items()}
+    return {part: one for part, values in found.items() for one in values[::-1] if one is not None}
 
 
 def _box(fields: Record) -> Box:

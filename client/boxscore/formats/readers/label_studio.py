@@ -41,7 +41,7 @@ def _read(source: Source, files: list[File]) -> Annotations:
     attempts: dict[Image, list[tuple[str, Record]]] = {}
     for file in files:
         for place, task in documents.read_records(source, file, "task"):
-            if (image := _image(task)) is None:
+            if (image := _image(task, place)) is None:
                 source.reject(f"{place}: the task names no image")
                 continue
             refuse_second_file(origins, image, file)
@@ -68,14 +68,33 @@ def _read(source: Source, files: list[File]) -> Annotations:
     return side
 
 
-def _image(task: Record) -> Image | None:
+def _image(task: Record, place: str) -> Image | None:
     data = task["data"] if type(task.get("data")) is dict else task
-    addresses = [value for value in data.values() if isinstance(value, str)]
-    paths = [_path(address) for address in addresses]
-    pictures = [path for path in paths if suffix(path) in IMAGE_SUFFIXES]
-    if not (name := _path(text_of(data.get("image"))) or next(iter(pictures), "")):
+    paths = {key: _path(value) for key, value in data.items() if isinstance(value, str)}
+    pictures = {key: path for key, path in paths.items() if suffix(path) in IMAGE_SUFFIXES}
+    if not (name := paths.get("image") or next(iter(pictures.values()), "")):
         return None
+    others = [key for key, path in pictures.items() if not name.endswith(path.rpartition("/")[2])]
+    targets = _targets(task) if others else set()
+    if others and ("image" not in paths or len(targets) > 1 or not targets.isdisjoint(others)):
+        raise FormatError(
+            f"{place}: the task has several pictures ({examples(pictures)}); "
+            'keep one, or call the one that the shapes are on "image"'
+        )
     return Image(name=name, alias=_UPLOAD_PREFIX.sub("", name), file_name=name.rpartition("/")[2])
+
+
+def _targets(task: Record) -> set[str]:
+    """The names of the views that its shapes were drawn on."""
+    attempts = [one for key in _ATTEMPTS if type(task.get(key)) is list for one in task[key]]
+    listed = [attempt.get("result") for attempt in attempts if type(attempt) is dict]
+    return {
+        text_of(result.get("to_name"))
+        for results in listed
+        if type(results) is list
+        for result in results
+        if type(result) is dict and "original_width" in result
+    }
 
 
 def _path(address: str) -> str:

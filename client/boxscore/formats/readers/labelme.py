@@ -43,7 +43,7 @@ def _read(source: Source, files: list[File]) -> Annotations:
                 skipped[kind] += 1
             else:
                 placed.append((place, shape))
-                has_polygons |= shape.get("shape_type", "polygon") == "polygon"
+                has_polygons |= shape.get("shape_type", "polygon") in ("polygon", "mask")
         for place, parts in _instances(placed, source.geometry):
             if names:
                 boxes.add(place, len(images), _pose, parts, names)

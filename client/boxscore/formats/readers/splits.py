@@ -57,6 +57,8 @@ def in_chosen_split(source: Source, stated: Sequence[str]) -> Mask:
     splits = [canonical(split) for split in stated]
     named = {s for s in set(splits) if s and (source.options.split or _NAMED_FOLDER.fullmatch(s))}
     chosen = None if source.splits else choose(source, named)
+    if chosen and "" in splits:
+        source.note(f"left out what has no split in {source}: {splits.count(''):,} in all")
     return np.array([chosen in (None, split) for split in splits], np.bool_)
 
 

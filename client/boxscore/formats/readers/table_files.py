@@ -87,7 +87,11 @@ def _flat(record: Record) -> Record:
 def _read_parquet(source: Source, files: list[File]) -> Annotations:
     from boxscore.formats.readers.parquet import read_parts
 
-    return _read_arrow(source, files[0], *read_parts(source, files))
+    table, locate = read_parts(source, files)
+    side = _read_arrow(source, files[0], table, locate)
+    if side.format == "huggingface":
+        huggingface.name_by_features(side, (table.schema.metadata or {}).get(b"huggingface", b"{}"))
+    return side
 
 
 def read_frame(source: Source, frame: Any) -> Annotations:

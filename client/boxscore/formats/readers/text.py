@@ -8,7 +8,7 @@ import numpy as np
 
 from boxscore.formats.annotations import Annotations, Image
 from boxscore.formats.box_layout import is_normalized, score_is_last
-from boxscore.formats.errors import examples, shown
+from boxscore.formats.errors import FormatError, examples, shown
 from boxscore.formats.files import IMAGE_SUFFIXES, File, suffix
 from boxscore.formats.options import BOX_FORMATS
 from boxscore.formats.outlines import NOUNS
@@ -20,7 +20,7 @@ from boxscore.formats.readers.text_rows import Places
 from boxscore.formats.readers.text_sample import Cells, most_rows
 from boxscore.formats.readers.ultralytics import apply_names, names_file
 from boxscore.formats.source import Source, are_strays
-from boxscore.formats.values import Column, Mask, whole_number
+from boxscore.formats.values import Column, Floats, Mask, whole_number
 
 _NAME_AND_NUMBER = re.compile(r"(.*) ([-+]?[.,]?\d[\d.,]*)")
 # A box, then room for a score, and for numbers that end the class name.
@@ -130,6 +130,7 @@ def _settle_columns(side: Annotations, has_long_rows: bool) -> None:
     source = side.source
     declared = source.use_own("format")
     numbered = all(category.name is None for category in side.categories)
+    last = False
     if side.scores is not None and len(side.scores):
         stated = source.options.score_column
         if stated == "last" or (stated and not has_long_rows):
@@ -144,6 +145,17 @@ def _settle_columns(side: Annotations, has_long_rows: bool) -> None:
     side.lists_images, side.normalized, side.numberings = False, None, frozenset({"from zero"})
     if side.format == "yolo":
         side.box_formats, side.normalized = ("cxcywh",), True
+        if last and side.scores is not None and not source.options.score_column:
+            _refuse_track_ids(source, side.scores)
+
+
+def _refuse_track_ids(source: Source, scores: Floats) -> None:
+    """Ultralytics' tracker saves ids and no scores, unless it is asked."""
+    if scores.max(initial=0) > 1 and scores.min() >= 1 and (scores == scores.round()).all():
+        raise FormatError(
+            f"{source}: the rows end in whole numbers, which look like track ids; save scores "
+            "with save_conf=True, or if these are scores, pass --score-column last"
+        )
 
 
 YOLO = Reader("yolo", _accepts, _read, Spread.NAMED_FILES)

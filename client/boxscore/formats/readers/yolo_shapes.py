@@ -45,36 +45,35 @@ def read_long_rows(source: Source, rows: TextRows, are_all: bool) -> LongRows:
     sizes = [_BOX + n * (source.keypoints or 0) for n in (0, 2, 3)]
     is_pose = np.isin(geometry, sizes[1:])
     # A tracker adds its id after the score.
-    is_tracked = (
-        source.scored
-        & ~is_pose
-        & np.isin(geometry - 1, sizes)
-        & (last >= 1)
-        & (last == last.round())
-    )
-    is_tracked &= numbers[starts + counts - 2] <= 1
-    is_polygon = ~is_tracked & (geometry % 2 == 0) & (not source.keypoints)
+    has_id = source.scored & ~is_pose & (last >= 1) & (last == last.round())
+    has_id &= numbers[starts + counts - 2] <= 1
+    is_tracked_box = has_id & np.isin(geometry - 1, sizes)
+    # A polygon that lacks its score has as many numbers, and may end in a 1.
+    is_odd = (geometry % 2 == 1) & (not source.keypoints)
+    are_ids = has_id[is_odd].all() and (last[is_odd] > 1).any()
+    is_tracked = is_tracked_box | (has_id & is_odd & are_ids)
+    lengths = geometry - is_tracked
+    is_polygon = ~is_tracked_box & (lengths % 2 == 0) & (not source.keypoints)
 
-    points = numbers[ranges(starts[is_polygon], (starts + geometry)[is_polygon])].reshape(-1, 2)
-    corners = shapes.polygon_boxes(points, geometry[is_polygon] // 2)
+    points = numbers[ranges(starts[is_polygon], (starts + lengths)[is_polygon])].reshape(-1, 2)
+    corners = shapes.polygon_boxes(points, lengths[is_polygon] // 2)
     readable = (np.abs(corners) <= _LARGEST_FRACTION).all(axis=1)
     is_polygon[is_polygon] = readable
     boxes[is_polygon] = convert(corners[readable], "xyxy", "cxcywh")
 
     if source.scored:
         boxes = np.column_stack([boxes, numbers[starts + counts - 1 - is_tracked]])
-    lengths = geometry - is_tracked
     kinds = {
         "box": np.zeros(len(counts), np.bool_),
         "keypoints": np.isin(lengths, sizes[1:]) & bool(source.keypoints),
-        "oriented": is_polygon & (geometry == outlines.CORNER_NUMBERS),
+        "oriented": is_polygon & (lengths == outlines.CORNER_NUMBERS),
         "mask": is_polygon,
     }
     holds = max(kinds, key=lambda kind: kinds[kind].sum())
     fitting, skipped = kinds[source.geometry], _BOX * (source.geometry == "keypoints")
     first, stop = starts[fitting] + skipped, (starts + lengths)[fitting]
     own = Ragged(numbers[ranges(first, stop)], bounds_of(stop - first))
-    wrong = ~(is_pose | is_tracked | is_polygon)
+    wrong = ~(is_pose | is_tracked_box | is_polygon)
     return LongRows(
         boxes, wrong, int(is_polygon.sum()), None if holds == "box" else holds, fitting, own
     )

@@ -60,7 +60,8 @@ def _coco_ids(data: Dataset) -> list[int]:
 
 def _category(data: Dataset, label: int, name: str) -> Record:
     frequency = {"frequency": data.frequencies[label]} if label in data.frequencies else {}
-    return {"id": int(label), "name": name, **frequency}
+    sigmas = {"sigmas": data.sigmas} if data.sigmas else {}
+    return {"id": int(label), "name": name, **frequency, **sigmas}
 
 
 def _images(data: Dataset, ids: list[int]) -> list[Record]:
