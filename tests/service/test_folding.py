@@ -202,6 +202,30 @@ def test_replicas_agree_while_both_fold_and_expire(postgres):
         assert retried(sessions[0].metrics) == retried(sessions[1].metrics)
 
 
+def test_no_replica_clears_out_what_another_is_exporting(postgres, monkeypatch):
+    monkeypatch.setattr("boxscore_core.paged._MOST_FOR_A_SNAPSHOT", 0)
+    storage = "--database", postgres.new_database()
+    with serving(storage) as first, serving(storage) as second:
+        fill(first.session("s", box_format="xywh"), 1_000)
+        wait_until_folded(storage)
+        export = iter(first.session("s").export())
+        images = len(next(export).image_ids)
+        (other := second.session("s")).update(keep_for=0.001)
+        assert not retried(other.metrics).images.scored
+        time.sleep(0.5)  # for the folding that must not come
+        assert images + sum(len(batch.image_ids) for batch in export) == 1_000
+        wait_until(lambda: not run_sql(storage, "SELECT 1 FROM boxscore_blocks"), 20, "clearing")
+
+
+def test_a_longer_retention_brings_no_image_back(tmp_path):
+    with serving(storage := ("--data-dir", tmp_path)) as client:
+        put(client.session("s", box_format="xywh", keep_for=0.5), 1, HIT, TRUTH)
+    time.sleep(0.5)
+    with serving(storage) as client:
+        (session := client.session("s")).update(keep_for=None)
+        assert not session.metrics().images.scored
+
+
 def retried(ask):
     """These clients do not, and rows may move under a query."""
     try:

@@ -4,9 +4,10 @@ import asyncio
 import math
 import threading
 import time
-from collections.abc import AsyncGenerator, Callable, Sequence
+import uuid
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, ExitStack, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -23,6 +24,7 @@ from boxscore_core.runtime.work import Allowance, Cancelled, Paused, allowing
 from ..sessions.cache import SessionCache
 from ..sessions.lifecycle import Sessions
 from ..sessions.messages import snapshot_message
+from ..storage.holds import RENEWAL_SECONDS, Holds
 from .reservations import Need, Reservations
 from .statuses import forget_frames
 from .turns import Turns, holding
@@ -41,7 +43,8 @@ _SECONDS_AT_ONCE = 0.5  # of reading boxes from disk, while the session's writes
 
 
 class Queries:
-    def __init__(self, sessions: Sessions, cache: SessionCache, turns: Turns) -> None:
+    def __init__(self, sessions: Sessions, cache: SessionCache, turns: Turns, holds: Holds) -> None:
+        self._holds = holds
         self._sessions, self._cache, self._turns = sessions, cache, turns
         self._reservations = Reservations(cache.budget)
         self._pool = ThreadPoolExecutor(32, "boxscore-query")
@@ -164,9 +167,11 @@ class Queries:
         need.is_paced_by_caller = True
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(self._reservations.holding(need))
+            uid = (await self.in_thread(self._sessions.find, name, request.session_uid)).uid
+            await stack.enter_async_context(self._held_on_disk(uid))
 
             def take_snapshot() -> tuple[Any, Any]:
-                row = self._sessions.find(name, request.session_uid)
+                row = self._sessions.find(name, uid)
                 with self._cache.using(row) as session:
                     # Unloaded and loaded again, it would be in memory twice.
                     pinned.enter_context(self._cache.exporting(session))
@@ -187,6 +192,24 @@ class Queries:
             while response := await self._working(partial(following, first)):
                 first = False
                 yield response
+
+    @asynccontextmanager
+    async def _held_on_disk(self, uid: str) -> AsyncIterator[None]:
+        holder = uuid.uuid4().hex
+
+        async def keep_renewing() -> None:
+            while True:
+                await asyncio.sleep(RENEWAL_SECONDS)
+                await self.in_thread(self._holds.renew, uid, holder)
+
+        await self.in_thread(self._holds.renew, uid, holder)
+        renewing = asyncio.create_task(keep_renewing())
+        try:
+            yield
+        finally:
+            renewing.cancel()
+            with suppress(RuntimeError):  # the server has stopped, and the hold will lapse
+                self._lookups.submit(self._holds.release, holder)
 
     def wind_down(self, seconds: float) -> None:
         """Stop whatever is still working by then."""

@@ -31,7 +31,7 @@ class Service:
     def __init__(self, log: Log, figures: StoredFigures, options: Options) -> None:
         cache, turns = SessionCache(log, options.memory_bytes or default_budget()), Turns()
         self.sessions = Sessions(log, cache, options.max_sessions)
-        self.queries = Queries(self.sessions, cache, turns)
+        self.queries = Queries(self.sessions, cache, turns, log.export_holds)
         self.ranking = Ranking(figures, self.sessions, cache, self.queries)
         self.telemetry = Telemetry(SessionGauges(self.sessions, cache, self.queries, options))
         self.watches = Watches(self.sessions, self.queries)
@@ -54,7 +54,8 @@ class Service:
             return await in_thread(opening)
         if method in ("UpdateSession", "FinishSession", "DeleteSession"):
             require_writer(may_write)
-        if method in ("GetSession", "FinishSession"):  # which count the images
+        # These count the images, and a longer retention must bring none back.
+        if method in ("GetSession", "FinishSession", "UpdateSession"):
             await self._expire(request.session, request.session_uid)
         handlers: dict[str, Any] = {
             "GetSession": sessions.get,

@@ -99,8 +99,10 @@ class Upkeep:
         loop, folder = asyncio.get_running_loop(), Folder(self._log, session, row)
         tail, through = session.tail, min(through, row.head.position)
         while True:
-            if session.exports and tail.expiries:  # whose images a snapshot may yet read
-                through = min(through, tail.expiries[0].position - 1)
+            if expiries := tail.expiries[:1]:  # whose images a snapshot may yet read
+                is_held = partial(self._log.export_holds.is_held, row.uid)
+                if session.exports or await loop.run_in_executor(self._pool, is_held):
+                    through = min(through, expiries[0].position - 1)
             if (before := tail.floor) >= through:
                 break
             async with self._folding.setdefault(row.name, asyncio.Lock()):

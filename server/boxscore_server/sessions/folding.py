@@ -4,6 +4,7 @@ A step follows from the log alone. An image's address never changes, so no serve
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import compress, pairwise
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import msgpack
 
+from boxscore import DataLoss
 from boxscore.model.batches import bounds_of, take_images
 from boxscore.model.inputs import Array, Batch
 from boxscore.transport.batch_codec import encode_batch
@@ -110,6 +112,20 @@ class Folder:
         floor = floor_of(seen)
         if floor.position >= through:
             return floor.position
+        with self._unless_overtaken(seen):
+            return self._fold(seen, floor, through)
+        return floor.position
+
+    @contextmanager
+    def _unless_overtaken(self, seen: list[Outline]) -> Iterator[None]:
+        """Rows that another server has cleared out meanwhile are no damage."""
+        try:
+            yield
+        except DataLoss:
+            if self._log.outlines(self._row) == seen:
+                raise
+
+    def _fold(self, seen: list[Outline], floor: Head, through: int) -> int:
         entries, end = self._next_entries(floor, through)
         clearance = _clearance(entries)
         contents, blocks = self._folded(entries, floor.position + 1, clearance)
@@ -228,10 +244,11 @@ class Folder:
         seen, mark = self._log.outlines(self._row), cut_mark(self._cut)
         if not (stale := [o for o in seen if o.has_records and o.cut != mark]):
             return False
-        contents = self._contents(outline := stale[-1])
-        contents.records = list(map(self._summarised, contents.records))
-        added = [self._segment(join_contents([contents]), outline)]
-        self._log.rewrite(self._row, Rewrite(seen, [outline], added, [], [], frees_space=False))
+        with self._unless_overtaken(seen):
+            contents = self._contents(outline := stale[-1])
+            contents.records = list(map(self._summarised, contents.records))
+            added = [self._segment(join_contents([contents]), outline)]
+            self._log.rewrite(self._row, Rewrite(seen, [outline], added, [], [], frees_space=False))
         return True
 
     def _summarised(self, records: Records) -> Records:

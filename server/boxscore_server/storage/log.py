@@ -12,6 +12,7 @@ from boxscore.model.inputs import Array
 from . import tables
 from .database import Database
 from .entries import HEADERS, Answered, Entry, Receipt
+from .holds import Holds
 from .migration import prepare
 from .removal import remove_deleted
 from .segments import KEYS_A_STATEMENT, Block, Moved, Outline, Rewrite, Segments, floor_of, listed
@@ -49,6 +50,7 @@ def _naming(name: str) -> Iterator[None]:
 class Log:
     def __init__(self, database: Database) -> None:
         self._database, self._segments = database, Segments(database)
+        self.export_holds = Holds(database)
         prepare(database)
 
     def find(self, name: str) -> SessionRow | None:

@@ -42,6 +42,9 @@ _SCHEMA = (
         uid TEXT NOT NULL, address BIGINT NOT NULL, body_crc BIGINT NOT NULL,
         addresses {bytes} NOT NULL, checksum {bytes} NOT NULL, body {bytes} NOT NULL,
         PRIMARY KEY (uid, address))""",
+    """CREATE TABLE boxscore_holds (
+        uid TEXT NOT NULL, holder TEXT NOT NULL, until DOUBLE PRECISION NOT NULL,
+        PRIMARY KEY (uid, holder))""",
     # Sessions that are deleted, but whose rows are not all removed yet.
     "CREATE TABLE boxscore_deleted (uid TEXT NOT NULL PRIMARY KEY, name {bytes} NOT NULL)",
 )
