@@ -92,7 +92,7 @@ class Gate(NamedTuple):
     is_minimum: bool
 
     def breaches(self, answer: Mapping[str, Any], *, if_undefined: bool) -> Iterator[str]:
-        for name, value in values_at(answer, self.path):
+        for name, value in self._values(answer):
             if self.query == "group_by" and answer["groups"]:
                 group, _, figure = name.removeprefix("groups.").rpartition(f".{self.path[2]}")
                 name = f"{answer['tag']}={group}: {self.path[2]}{figure}"
@@ -105,6 +105,19 @@ class Gate(NamedTuple):
                 shown = f"{value:.4f}" if self._fails(round(value, 4)) else repr(value)
                 shown = str(value) if isinstance(value, int) else shown
                 yield f"{name} is {shown}, {'under' if self.is_minimum else 'over'} {self.limit:g}"
+
+    def _values(self, answer: Mapping[str, Any]) -> list[tuple[str, float | None]]:
+        """A count of errors among no scored images is undefined too, or it would pass."""
+        values, is_of_rows = list(values_at(answer, self.path)), self.query in ("group_by", "trend")
+        if is_of_rows and self.path[-1] in ("tp", "fp", "fn"):
+            scored = [count for _, count in values_at(answer, (*self.path[:-1], "scored"))]
+        elif is_of_rows or self.query in _WITHOUT_MATCHING or self.path[0] == "images":
+            return values
+        else:
+            scored = [answer["images"]["scored"]] * len(values)
+        return [
+            (name, value if n else None) for (name, value), n in zip(values, scored, strict=True)
+        ]
 
     def _fails(self, value: float) -> bool:
         return value < self.limit if self.is_minimum else value > self.limit

@@ -63,6 +63,7 @@ def test_drift(cli, dimmed):
             "latency.p95=20",
             "windows.1.latency",
         ),
+        (["metrics", "--group-by", "camera", "--last", 6], "fp=0", "scored=2", "scored is 3"),
         (["watch"], None, "latency.p95=50", "over 50"),
         (["watch", "--last", 200], None, "drift=0.2", "distance is 0.55"),
     ],
@@ -156,7 +157,7 @@ def test_resume_adds_to_a_copy_and_undoes_nothing(cli, new_session):
         put(source, "meanwhile", HIT, TRUTH)
         assert "--keep copy" in cli(*command, "--resume").error
         resumed = cli(*command, "--resume", "--keep", "copy")
-        assert resumed.code == 0 and "keeps its own score_threshold" in resumed.err
+        assert resumed.code == 0 and "score_threshold of the copy" in resumed.err
         assert (copy.metrics().tp, copy.info().settings.score_threshold) == (4, 0.1)
         assert cli(*command, "--resume", "--keep", "original").code == 0
         assert (copy.metrics().tp, copy.metrics().fn) == (3, 1)
@@ -165,3 +166,38 @@ def test_resume_adds_to_a_copy_and_undoes_nothing(cli, new_session):
         put(other, 1, HIT, TRUTH)
         assert "another session" in cli("copy", other.name, "--to", address, "--resume").error
         assert namesake.info().revision == 0
+
+
+def test_resume_fails_if_the_copy_cannot_equal_the_original(cli, new_session):
+    sealed, missed, brief = (new_session(keep_for=1e6) for _ in range(3))
+    put(missed, 1, None, TRUTH)
+    put(brief, 1, HIT)
+    with boxscore_server.embedded() as address, boxscore.connect(address) as target:
+        assert cli("copy", sealed.name, missed.name, brief.name, "--to", address).code == 0
+        target.session(sealed.name).finish()
+        put(sealed, 1, HIT, TRUTH)
+        missed.finish()
+        target.session(brief.name).update(keep_unlabelled_for=0.001)
+        put(brief, 1, None, TRUTH)
+        for session, cause in (
+            (sealed, "is finished, and lacks 1 image"),
+            (missed, "cannot count as missed the 1 image"),
+            (brief, "keeps 1 labelled image that expired"),
+        ):
+            assert cause in cli("copy", session.name, "--to", address, "--resume").error
+
+
+def test_the_last_images_give_the_signals_though_none_is_labelled(cli, dimmed):
+    put(dimmed, "new", Detections([BOX], [0.1], [0]), tags={"camera": "gate"})
+    groups = dimmed.group_by("camera", last=1)
+    assert (groups["gate"].mean_score, groups["gate"].waiting) == (pytest.approx(0.1), 1)
+    assert (groups["dock.1"].scored, groups["dock.1"].mean_score) == (1, None)
+    assert cli("trend", dimmed.name, "--last", 1, "--fail-under", "mean_score=0.5").code == 3
+
+
+def test_no_errors_among_no_scored_images_pass_no_gate(cli, new_session):
+    put(session := new_session(), 1, HIT, tags={"camera": "gate"})
+    for command in (["metrics"], ["trend"], ["metrics", "--group-by", "camera"]):
+        outcome = cli(*command, session.name, "--fail-over", "fp=0")
+        assert (outcome.code, "fp is undefined" in outcome.err) == (3, True)
+    assert cli("metrics", session.name, "--fail-over", "images.waiting_for_truth=1").code == 0

@@ -15,7 +15,7 @@ import click
 from .. import gates, remote
 from ..failures import Exit
 from ..flags import Bundle, Flags, command, json_flag, query_flags, server_flags
-from ..terminal import printable, redraw, show
+from ..terminal import note, printable, redraw, show
 from .scores import beta_flag, beta_of, group_flag, query_of
 
 if TYPE_CHECKING:
@@ -43,6 +43,8 @@ def watch(
     beta, tag, shown = beta_of(view), view.get("group_by"), query_of(view)
     wanted = gates.gates_of(shown, view)
     session = remote.join(remote.connect(server), name)
+    if wanted and "since" in query and "last" not in query:
+        note("--since stays where it is now, so old images dilute the gate; --last moves along")
     updates = session.watch(interval=interval, omit_per_class=tag is not None, **beta, **query)
 
     def judged() -> Iterator[Metrics | Groups]:

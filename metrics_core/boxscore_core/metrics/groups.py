@@ -13,8 +13,8 @@ from boxscore.model.inputs import Array
 from boxscore.model.results import Group, Groups, StageLatency, Tags, TagValues, Trend, Window
 
 from ..engine.scope import Scope
-from ..engine.selection import in_runs
-from ..runtime.arrays import distinct, run_starts, where
+from ..engine.selection import in_runs, latest
+from ..runtime.arrays import among, distinct, run_starts, where
 from ..runtime.threads import run_all, split
 from ..store.attributes import Tag
 from ..store.store import Store
@@ -32,24 +32,28 @@ class _Population:
         self._scope = scope
         self._is_scored = np.zeros(len(scope.store), np.bool_)
         self._is_scored[scope.images] = True
-        waiting = scope.images if scope.settings.last else scope.selection.detected()
-        self.images = distinct(np.concatenate([scope.images, waiting]))
+        self.latest = latest(scope.store, scope.selection.detected(), scope.settings.last)
+        _, is_labelled = scope.store.holds(self.latest)
+        self.images = distinct(np.concatenate([scope.images, self.latest[~is_labelled]]))
 
-    def headlines(self, parts: list[Array]) -> list[dict[str, Any]]:
+    def headlines(self, parts: list[Array], *, latest_only: bool = False) -> list[dict[str, Any]]:
+        """With `latest_only`, scored images that later ones have passed give only their quality."""
         store = self._scope.store
         # The one thing that reading changes, done before threads share it.
         store.image_ids.ranks(self._scope.images)
         scored = [np.sort(part[self._is_scored[part]]) for part in parts]
         sizes = np.array([store.detections.counts_of(part).sum() for part in scored], int)
 
-        signals = Signals(self._scope, np.concatenate([self.images[:0], *parts]))
+        current = [part[among(part, self.latest)] for part in parts] if latest_only else parts
+        signals = Signals(self._scope, np.concatenate([self.images[:0], *current]))
 
         def share(first: int, last: int) -> list[dict[str, Any]]:
             return [
-                quality(self._scope.narrowed(labelled))
-                | signals.of(images)
-                | {"waiting": len(images) - len(labelled), "latency": total_latency(store, images)}
-                for images, labelled in zip(parts[first:last], scored[first:last], strict=True)
+                quality(self._scope.narrowed(scored[n]))
+                | signals.of(current[n])
+                | {"waiting": len(parts[n]) - len(scored[n])}
+                | {"latency": total_latency(store, current[n])}
+                for n in range(first, last)
             ]
 
         return [row for rows in run_all(share, split(bounds_of(sizes))) for row in rows]
@@ -120,7 +124,7 @@ def group_by(scope: Scope, *, tag: str) -> Groups:
         return Groups(tag=tag, groups=keyed(Group, []))
     column, population = require_tag(scope, tag, "tag"), _Population(scope)
     groups = groups_of(column, tag, population.images)
-    rows = population.headlines(list(groups.values()))
+    rows = population.headlines(list(groups.values()), latest_only=bool(scope.settings.last))
     records = [row | {"value": value} for value, row in zip(groups, rows, strict=True)]
     return Groups(tag=tag, groups=keyed(Group, records))
 
