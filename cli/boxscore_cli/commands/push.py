@@ -144,9 +144,9 @@ def _open(
         reading.setdefault("sigmas", sigmas)
     box_format = None if geometry == "oriented" else fit.box_format
     data = files.read(truth, detections, reading, classes=fit.classes, box_format=box_format)
-    if list(given or data.stated_sigmas or sigmas) != sigmas:
+    if (spelled := _spelled(sigmas)) != _spelled(given or data.stated_sigmas or sigmas):
         raise Failure(
-            f"{model.name!r} has other sigmas, {sigmas}: give those as --sigmas, or start a "
+            f"{model.name!r} has other sigmas, {spelled}: give those as --sigmas, or start a "
             "session with the truth"
         )
     if data.frequencies.items() - fit.frequencies.items():
@@ -157,6 +157,11 @@ def _open(
         more = ", ..." if len(named) > 3 else ""
         note(f"the session names no classes, so these go by number: {numbers}{more}")
     return client.session(name, **settings), data
+
+
+def _spelled(sigmas: list[float]) -> str:
+    """Rounded, since COCO's are tenths of tenths, which floats do not hold exactly."""
+    return ",".join(f"{sigma:.9g}" for sigma in sigmas)
 
 
 def _explain_waiting(images: boxscore.results.ImageCounts, pushed_detections: bool) -> None:
