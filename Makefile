@@ -3,14 +3,18 @@ BIN := .venv/bin
 PROTOS := $(wildcard protos/boxscore/v1/*.proto)
 STUBS ?= client
 
-.PHONY: demo test test-training lint bench stubs
+.PHONY: demo test test-long test-training lint bench stubs
 
 demo: .venv/.has-demo
 	$(BIN)/boxscore demo $(ARGS)
 
 test: .venv/.has-test
 	$(BIN)/python -c "import boxscore_core; boxscore_core.warm_up()"
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal -m "not long" $(ARGS)
+
+# Fuzzing, a soak and a run at the memory budget.
+test-long: .venv/.has-test
+	$(BIN)/pytest -n 2 --dist worksteal -m long tests/service tests/formats $(ARGS)
 
 # With torchvision, Lightning, the loggers and a real detector: 6 GB of packages.
 test-training: .venv-training/ready

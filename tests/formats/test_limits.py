@@ -23,6 +23,7 @@ ALIASES = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
+@pytest.mark.long
 def test_fuzz():
     command = [sys.executable, "-m", "tests.formats.fuzz", "0", "1200"]
     few_threads = os.environ | {"OMP_NUM_THREADS": "2"}  # Their stacks count against the cap.

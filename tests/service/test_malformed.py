@@ -148,6 +148,7 @@ def malformed(rng, method, number):
 
 
 @pytest.mark.timeout(600)
+@pytest.mark.long
 def test_each_gets_a_clear_status_and_a_refused_one_changes_nothing(tmp_path):
     rng, codes = random.Random(0), Counter()
     methods = [

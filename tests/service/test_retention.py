@@ -157,6 +157,7 @@ def test_it_is_off_by_default_and_can_be_turned_off(new_session):
     assert (session.metrics().oldest, waiting(session)) == (None, (1, 0, 0))
 
 
+@pytest.mark.long
 def test_a_short_soak(storage):
     soak = Soak(storage, seed=1, window=2.0, frames=1_000)
     soak.run(turns=2, restarts=1)

@@ -126,6 +126,7 @@ def peak_bytes(server):
         return next(int(line.split()[1]) << 10 for line in status if line.startswith("VmHWM"))
 
 
+@pytest.mark.long
 def test_queries_and_exports_stay_within_one_and_a_half_budgets(tmp_path):
     budget, workload = 128, workloads.generate("coco")
     with (
