@@ -7,7 +7,7 @@ export const SHARE_RANGE = [-0.02, 1.02];
 
 const COLOR_NAMES = "ink muted line faint card blue pale-blue orange green red grey".split(" ");
 const CONFIG = { displayModeBar: false };
-const darkMode = matchMedia("(prefers-color-scheme: dark)");
+const DARK = "(prefers-color-scheme: dark)";
 let plotly = globalThis.Plotly; // a report has it already
 
 /** Fetched for the first chart, so that a page without one does not wait for 5 MB of script. */
@@ -22,12 +22,14 @@ function loadPlotly() {
 
 /** The style sheet's colours, which Plotly cannot read for itself. */
 function useColors() {
-  const [isDark, setIsDark] = useState(darkMode.matches);
+  const [isDark, setIsDark] = useState(null);
   useEffect(() => {
-    const follow = () => setIsDark(darkMode.matches);
-    darkMode.addEventListener("change", follow);
+    // Never read, since Chromium sends no event for a change that reading has already shown.
+    const watched = matchMedia(DARK);
+    const follow = () => setIsDark(matchMedia(DARK).matches);
+    watched.addEventListener("change", follow);
     follow(); // it may have changed since the first render
-    return () => darkMode.removeEventListener("change", follow);
+    return () => watched.removeEventListener("change", follow);
   }, []);
   return useMemo(() => {
     const style = getComputedStyle(document.documentElement);
